@@ -1,0 +1,5 @@
+import type { Env } from "../ports/env.js";
+
+export function createNodeEnv(): Env {
+  return {};
+}

@@ -1,0 +1,5 @@
+import type { FileSystem } from "../ports/fs.js";
+
+export function createNodeFs(): FileSystem {
+  return {};
+}

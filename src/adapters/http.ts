@@ -1,0 +1,5 @@
+import type { Http } from "../ports/http.js";
+
+export function createNodeHttp(): Http {
+  return {};
+}

@@ -1,0 +1,34 @@
+import type { Ports } from "../ports/index.js";
+import { createSystemClock } from "./clock.js";
+import { createNodeEnv } from "./env.js";
+import { createNodeFs } from "./fs.js";
+import { createNodeHttp } from "./http.js";
+import { createConsoleLogger } from "./logger.js";
+import { createCryptoRandom } from "./random.js";
+import { createNodeSubprocess } from "./subprocess.js";
+
+export {
+  createSystemClock,
+  createNodeEnv,
+  createNodeFs,
+  createNodeHttp,
+  createConsoleLogger,
+  createCryptoRandom,
+  createNodeSubprocess,
+};
+
+/** The ports that Node itself can serve. */
+export type NodePorts = Omit<Ports, "ai" | "email" | "workflow">;
+
+/** Production adapters for every port that needs no other package. */
+export function createNodePorts(): NodePorts {
+  return {
+    clock: createSystemClock(),
+    env: createNodeEnv(),
+    fs: createNodeFs(),
+    http: createNodeHttp(),
+    logger: createConsoleLogger(),
+    random: createCryptoRandom(),
+    subprocess: createNodeSubprocess(),
+  };
+}

@@ -1,0 +1,5 @@
+import type { Logger } from "../ports/logger.js";
+
+export function createConsoleLogger(): Logger {
+  return {};
+}

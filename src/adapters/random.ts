@@ -1,0 +1,5 @@
+import type { Random } from "../ports/random.js";
+
+export function createCryptoRandom(): Random {
+  return {};
+}

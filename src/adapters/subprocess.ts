@@ -1,0 +1,5 @@
+import type { Subprocess } from "../ports/subprocess.js";
+
+export function createNodeSubprocess(): Subprocess {
+  return {};
+}

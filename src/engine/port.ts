@@ -1,0 +1,84 @@
+import { METHOD, PORT } from "./brand.js";
+import type { Call, Entry } from "./call.js";
+import type { Engine } from "./engine.js";
+import type { Method } from "./method.js";
+
+/** Makes the call take effect, with its own arguments or with others. */
+export type Proceed = (args?: unknown[]) => unknown;
+
+/** Stands between a call and its effect. Scripts, delays, holds, faults and schedules are all gates. */
+export interface Gate {
+  /** The gate needs the call to give a promise, so the call starts on a later turn. */
+  readonly isAsync: boolean;
+  /** `args` are what the effect would be given. */
+  pass(proceed: Proceed, call: Entry, args: unknown[]): unknown;
+}
+
+/** A way in which a call can really fail. Explorers try each in turn. */
+export interface Fault {
+  /** A short name, unique among the faults of one call, such as `disk-full`. Replays use it. */
+  readonly name: string;
+  /** The fault in words, to follow the call in a report: "the disk was full". */
+  readonly description: string;
+  /** Answers the call in place of its effect. For an async call it may give a promise. */
+  strike(proceed: Proceed, call: Call): unknown;
+}
+
+/** What a port tells the engine about itself. */
+export interface PortTraits {
+  /** A user's object: its effects get the caller's own arguments, and may do real work. */
+  readonly isUsers?: boolean;
+  /** Effects get the caller's own arguments, where a built-in fake gets the journal's snapshot. */
+  readonly keepsArguments?: boolean;
+  /** Its calls cross a network or a process, so they can go unanswered. */
+  readonly isRemote?: boolean;
+  /** `delays` holds back the answer and not the effect, as a slow server does. */
+  readonly delaysAnswer?: boolean;
+  /** Its calls are waits, so one that is open at the end is no problem. */
+  readonly isBackground?: boolean;
+  /** Stands in for the default `limits.calls`. */
+  readonly callLimit?: number;
+  /** Methods that only read, which a timeline leaves out unless they fail. */
+  readonly quiet?: readonly string[];
+  /** The signal that aborts a delayed or held call. By default, an argument or its `signal` field. */
+  signal?(call: Call): AbortSignal | undefined;
+  /** The error for a call aborted while it is delayed or held. By default, the signal's reason. */
+  abortError?(signal: AbortSignal, call: Call): unknown;
+  /** Short words for a call's arguments. They are masked and cut to length afterwards. */
+  showArgs?(call: Call): string | undefined;
+  /** Short words for a call's result; empty for none. */
+  showValue?(value: unknown, call: Call): string | undefined;
+  /** The faults that this call can suffer, besides going unanswered. */
+  faults?(call: Call): readonly Fault[];
+}
+
+/** A named group of recorded methods. */
+export class Port {
+  readonly engine: Engine;
+  readonly name: string;
+  readonly traits: PortTraits;
+  readonly callLimit: number;
+  calls = 0;
+  failedCalls = 0;
+  /** Calls turned away since a limit was met. */
+  refusedCalls = 0;
+
+  constructor(engine: Engine, name: string, traits: PortTraits) {
+    this.engine = engine;
+    this.name = name;
+    this.traits = traits;
+    this.callLimit = engine.callLimit(traits.callLimit);
+  }
+}
+
+type Branded = { [PORT]?: Port; [METHOD]?: Method } | null | undefined;
+
+/** The port behind a fake or a recorded object. */
+export function portOf(value: unknown): Port | undefined {
+  return (value as Branded)?.[PORT];
+}
+
+/** The method behind a recorded function. */
+export function methodOf(value: unknown): Method | undefined {
+  return (value as Branded)?.[METHOD];
+}

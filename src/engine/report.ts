@@ -1,0 +1,73 @@
+import { callSite } from "./call-site.js";
+import type { Engine } from "./engine.js";
+import { count, duration } from "./render.js";
+import { showCall, timeline } from "./timeline.js";
+import type { Timer } from "./timer-queue.js";
+
+const MOST_ITEMS = 5;
+const TIMELINE_LINES = 30;
+
+function list<T>(items: readonly T[], noun: string, showItem: (item: T) => string): string[] {
+  const lines = items.slice(0, MOST_ITEMS).map((item) => `  ${showItem(item)}`);
+  return items.length > MOST_ITEMS
+    ? [...lines, `  and ${count(items.length - MOST_ITEMS, `more ${noun}`)}`]
+    : lines;
+}
+
+/** Such as "clock.sleep(1000), due in 1s, made at src/job.ts:3:9". */
+export function showTimer({ source, ms, due, origin }: Timer, elapsed: number): string {
+  const site = callSite(origin?.stack);
+  const when = due === Infinity ? "never due" : `due in ${duration(due - elapsed)}`;
+  return `${source}(${ms}), ${when}${site ? `, made at ${site}` : ""}`;
+}
+
+/** The timers, calls and real work that are open. Empty if there are none. */
+export function describePending(engine: Engine): string {
+  const { time, held } = engine;
+  const lines = [
+    ...list(time.timers.sorted(), "timer", (timer) => showTimer(timer, time.elapsed)),
+    ...list(
+      engine.openCalls(),
+      "call",
+      (call) => `${showCall(call)}, ${held.has(call) ? "held until release()" : "in flight"}`,
+    ),
+    ...list([...time.holds], "hold", ({ label }) => `${label}, real work for which time stands still`),
+  ];
+  return lines.length > 0 ? ["Pending:", ...lines].join("\n") : "";
+}
+
+/** What is pending, and the remedy if that is a timer with nobody moving time. */
+export function describeWaiting(engine: Engine): string {
+  const { timers, isDriven } = engine.time;
+  const remedy =
+    timers.size > 0 && !isDriven
+      ? "\nNobody is moving virtual time. Wrap the work in `await clock.run(() => …)`, or call `await clock.advance(ms)`."
+      : "";
+  return describePending(engine) + remedy;
+}
+
+function describeOvertaken({ overtaken, time }: Engine): string[] {
+  const notes = overtaken.map(
+    (call) =>
+      `Virtual time moved while ${showCall(call)} was in flight. If that call does real I/O, record its port with { real: true }, so that time waits for it.`,
+  );
+  if (time.passedConnection) {
+    notes.push(
+      "Virtual time moved while a real socket or child process was open, and it does not wait for their replies. " +
+        "If the code was waiting for one, wrap that in clock.holdFor(promise), or record its port with { real: true }.",
+    );
+  }
+  return notes;
+}
+
+/** What a failing test should be told: the timeline, what is pending, and where time may have run ahead. */
+export function describeState(engine: Engine, { withPending = true } = {}): string {
+  const calls = timeline(engine.calls, { limit: TIMELINE_LINES }).replaceAll("\n", "\n  ");
+  return [
+    engine.calls.length > 0 ? `Timeline (virtual time):\n  ${calls}` : "",
+    withPending ? describeWaiting(engine) : "",
+    ...describeOvertaken(engine),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,40 @@
+/** What stands in for a secret. */
+export const MASK = "***";
+
+const SECRET_NAME =
+  "pass(?:word|wd|phrase)|secret|token|authorization|api[-_ ]?key|access[-_]?key|private[-_]?key|cookie|credential|signature|session[-_]?id|card[-_]?number";
+const SECRET_WORD = "pass|pwd|auth|jwt|otp|pin|cvc|cvv|sig|dsn";
+const NAME = new RegExp(`${SECRET_NAME}|(?:^|[-_.])(?:${SECRET_WORD})$|[-_]key$`, "i");
+
+/** Each pattern's first group is kept, and the rest of its match is masked. */
+const PATTERNS = [
+  /(\/\/[^\s/:@"']{0,200}:)[^\s/"']{1,500}(?=@)/g,
+  /(:\/\/)[\w-]{20,500}(?=@)/g,
+  /\b((?:Bearer|Basic) )(?=[\w.~+/=-]{0,40}[\d=._A-Z-])[\w.~+/=-]{6,}/g,
+  new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}=|\\b(?:${SECRET_WORD}|key)=)[^\\s&"'\\\\;,)]+`, "gi"),
+  new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}\\\\?": ?\\\\?")[^"\\\\]+`, "gi"),
+  /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,
+];
+
+/** A value shorter than this would be found inside ordinary words. */
+const SHORTEST_SECRET = 6;
+
+/** Whether a field, header, parameter or variable with this name holds a secret. */
+export function isSecretName(name: string): boolean {
+  return NAME.test(name);
+}
+
+/** Keeps secrets out of failure output: those known by their look, and those that it has been told. */
+export class Secrets {
+  readonly #known = new Set<string>();
+
+  /** Masks this value wherever it appears from now on. */
+  add(value: string): void {
+    if (value.length >= SHORTEST_SECRET) this.#known.add(value);
+  }
+
+  readonly mask = (text: string): string => {
+    for (const secret of this.#known) text = text.replaceAll(secret, MASK);
+    return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+  };
+}

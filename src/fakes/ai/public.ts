@@ -1,0 +1,1 @@
+export type { FakeAi } from "./index.js";

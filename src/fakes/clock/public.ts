@@ -1,0 +1,1 @@
+export type { FakeClock, Moment, PendingTimer } from "./index.js";

@@ -1,0 +1,1 @@
+export type { FakeEnv } from "./index.js";

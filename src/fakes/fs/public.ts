@@ -1,0 +1,1 @@
+export type { FakeFileSystem, Files } from "./index.js";

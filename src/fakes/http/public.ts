@@ -1,0 +1,1 @@
+export type { FakeHttp } from "./index.js";

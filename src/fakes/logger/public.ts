@@ -1,0 +1,1 @@
+export type { FakeLogger } from "./index.js";

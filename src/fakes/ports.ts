@@ -1,0 +1,68 @@
+import { Engine } from "../engine/engine.js";
+import { createJournal, type Journal } from "../engine/journal.js";
+import type { Limits } from "../engine/limits.js";
+import type { Ports } from "../ports/index.js";
+import { createFakeAi, type FakeAi } from "./ai/index.js";
+import { createFakeClock, type FakeClock, type Moment, toEpoch } from "./clock/index.js";
+import { createFakeEmail, type FakeEmail } from "./email/index.js";
+import { createFakeEnv, type FakeEnv } from "./env/index.js";
+import { createFakeFs, type FakeFileSystem, type Files } from "./fs/index.js";
+import { createFakeHttp, type FakeHttp } from "./http/index.js";
+import { createFakeLogger, type FakeLogger } from "./logger/index.js";
+import { createFakeRandom, type FakeRandom } from "./random/index.js";
+import { createFakeSubprocess, type FakeSubprocess } from "./subprocess/index.js";
+import { createFakeWorkflow, type FakeWorkflow } from "./workflow/index.js";
+
+const DEFAULT_NOW = Date.UTC(2030, 0, 1);
+const OPTIONS = ["now", "seed", "files", "env", "limits"];
+
+export interface FakePortsOptions {
+  /** The wall clock at the start. Default 2030-01-01T00:00:00Z. */
+  readonly now?: Moment;
+  /** Decides every random value and generated name. Default 1. */
+  readonly seed?: number | string;
+  /** The files that exist at the start, as for `fs.seed`. */
+  readonly files?: Files;
+  /** The environment variables. By default there are none. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Where code counts as runaway or stuck. */
+  readonly limits?: Limits;
+}
+
+/** Every fake, and the journal that they share. */
+export interface FakePorts extends Ports {
+  readonly ai: FakeAi;
+  readonly clock: FakeClock;
+  readonly email: FakeEmail;
+  readonly env: FakeEnv;
+  readonly fs: FakeFileSystem;
+  readonly http: FakeHttp;
+  readonly logger: FakeLogger;
+  readonly random: FakeRandom;
+  readonly subprocess: FakeSubprocess;
+  readonly workflow: FakeWorkflow;
+  readonly journal: Journal;
+}
+
+/** A fresh outside world in memory. It shares nothing with any other, and replaces no global. */
+export function createFakePorts(options: FakePortsOptions = {}): FakePorts {
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown)
+    throw new TypeError(`createFakePorts has no option "${unknown}". It takes ${OPTIONS.join(", ")}.`);
+  const { now = DEFAULT_NOW, seed = 1, files = {}, env: variables = {}, limits } = options;
+  const engine = new Engine({ now: toEpoch(now, "The option `now`"), seed, limits });
+  const { env, cwd } = createFakeEnv(engine, variables);
+  return {
+    ai: createFakeAi(engine),
+    clock: createFakeClock(engine),
+    email: createFakeEmail(engine),
+    env,
+    fs: createFakeFs(engine, cwd, files),
+    http: createFakeHttp(engine),
+    logger: createFakeLogger(engine),
+    random: createFakeRandom(engine),
+    subprocess: createFakeSubprocess(engine, cwd),
+    workflow: createFakeWorkflow(engine),
+    journal: createJournal(engine),
+  };
+}

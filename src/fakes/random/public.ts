@@ -1,0 +1,1 @@
+export type { FakeRandom } from "./index.js";

@@ -1,0 +1,1 @@
+export type { FakeSubprocess } from "./index.js";

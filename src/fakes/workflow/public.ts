@@ -1,0 +1,1 @@
+export type { FakeWorkflow } from "./index.js";
