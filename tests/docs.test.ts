@@ -27,7 +27,7 @@ beforeAll(() => {
   );
   const loads = modules.map((path) => `test("${path} loads", async () => { await import("${path}"); });`);
   write("modules.test.ts", ['import { test } from "vitest";', ...loads].join("\n"));
-  write("tsconfig.json", JSON.stringify({ extends: "../tsconfig.json", include: ["."] }));
+  write("tsconfig.json", JSON.stringify({ extends: "../tsconfig.json", include: ["**/*.ts"] }));
   write(
     "vitest.config.mjs",
     `import base from "../vitest.config.ts";
