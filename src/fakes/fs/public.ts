@@ -1,1 +1,1 @@
-export type { FakeFileSystem, Files } from "./index.js";
+export type { FakeFileSystem, FileEntry, Files } from "./index.js";
