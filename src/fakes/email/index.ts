@@ -1,8 +1,121 @@
 import type { Engine } from "../../engine/engine.js";
-import type { Email } from "../../ports/email.js";
+import { failsAfter, failsBefore } from "../../engine/faults.js";
+import type { Fault, PortTraits } from "../../engine/port.js";
+import { show } from "../../engine/render.js";
+import type { Seeded } from "../../engine/seeded.js";
+import { snapshot } from "../../engine/snapshot.js";
+import type { Email, EmailMessage, EmailResult, Envelope } from "../../ports/email.js";
+import { checkMessage } from "../../rules/email.js";
+import { emailErrors } from "./errors.js";
+import { headersOf, negotiate } from "./smtp.js";
 
-export interface FakeEmail extends Email {}
+/** nodemailer's default `socketTimeout`. Because of it, a send never goes unanswered for ever. */
+const SOCKET_TIMEOUT_MS = 600_000;
+
+/** A mail that the server took: the message as it was given, and what became of it. */
+export interface SentEmail extends EmailMessage {
+  readonly messageId: string;
+  readonly envelope: Envelope;
+  /** The bare addresses that it was delivered to. */
+  readonly accepted: readonly string[];
+  /** When, in epoch milliseconds. */
+  readonly time: number;
+}
+
+/** An SMTP server in memory. */
+export interface FakeEmail extends Email {
+  /** The mails that reached at least one recipient, in order. Failed attempts are in the journal. */
+  readonly sent: readonly SentEmail[];
+  /** Makes the server refuse this recipient from now on: for good with a 5xx code, or for now with a 4xx. */
+  refuse(address: string, code?: number): void;
+}
+
+function faults(engine: Engine): Fault[] {
+  return [
+    failsBefore(
+      "temporary-refusal",
+      "the server refused the mail for now (451)",
+      emailErrors.temporarilyRefused,
+    ),
+    failsBefore("connection-refused", "the connection was refused", emailErrors.connectionRefused),
+    failsAfter(
+      "dropped",
+      "the connection dropped after the server had taken the mail",
+      emailErrors.connectionClosed,
+    ),
+    {
+      name: "timeout",
+      description: "the server was silent until nodemailer gave up, after 10 minutes",
+      async strike() {
+        await engine.time.sleep("email.send's socket timeout", SOCKET_TIMEOUT_MS);
+        throw emailErrors.timedOut();
+      },
+    },
+  ];
+}
+
+function traits(engine: Engine): PortTraits {
+  return {
+    callLimit: 250_000,
+    faults: () => faults(engine),
+    // Bodies are left out: they are long, and often hold a reset link or a code.
+    showArgs({ args: [message] }) {
+      const { to, cc, bcc, subject } = (message ?? {}) as EmailMessage;
+      return show({ to, cc, bcc, subject }, engine.secrets);
+    },
+    showValue(value) {
+      const { accepted, rejected } = (value ?? {}) as Partial<EmailResult>;
+      return `${accepted?.length} accepted${rejected?.length ? `, ${rejected.length} rejected` : ""}`;
+    },
+  };
+}
 
 export function createFakeEmail(engine: Engine): FakeEmail {
-  return engine.fake("email", {}, () => "deferred", {}, {});
+  const sent: SentEmail[] = [];
+  const refusals = new Map<string, string>();
+  let ids: Seeded | undefined;
+
+  function newMessageId(from: string): string {
+    const random = (ids ??= engine.seeded("email"));
+    const id = [8, 4, 4, 4, 12].map((length) => random.text(length, "0123456789abcdef")).join("-");
+    return `<${id}@${from.slice(from.lastIndexOf("@") + 1) || "localhost"}>`;
+  }
+
+  function send(given: EmailMessage): EmailResult {
+    try {
+      checkMessage(given);
+    } catch (error) {
+      engine.problems.report("unsupported", (error as Error).message);
+      throw error;
+    }
+    const message = snapshot(given);
+    const headers = headersOf(message);
+    const { envelope, accepted, rejected } = negotiate(headers, (recipient) =>
+      refusals.get(recipient.toLowerCase()),
+    );
+    const messageId = (headers.getHeader("Message-ID") as string | undefined) ?? newMessageId(envelope.from);
+    sent.push(
+      Object.assign(message, message.subject && { subject: message.subject.replace(/\r\n?|\n/g, " ") }, {
+        messageId,
+        envelope: { from: envelope.from, to: [...envelope.to] },
+        accepted: [...accepted],
+        time: engine.time.now,
+      }),
+    );
+    return { messageId, envelope, accepted, rejected, response: "250 OK: message queued" };
+  }
+
+  const effects: Email = { send: async (message) => send(message) };
+  return engine.fake("email", effects, () => "deferred", traits(engine), {
+    sent,
+    refuse(address: string, code = 550): void {
+      const recipients = headersOf({ to: address }).getEnvelope().to;
+      if (recipients.length === 0)
+        throw new TypeError(`email.refuse takes an address, and was given ${JSON.stringify(address)}.`);
+      if (!Number.isInteger(code) || code < 400 || code > 599) {
+        throw new RangeError(`email.refuse takes an SMTP code from 400 to 599, and was given ${code}.`);
+      }
+      for (const recipient of recipients) refusals.set(recipient.toLowerCase(), `${code} Recipient refused`);
+    },
+  });
 }

@@ -1,1 +1,2 @@
-export type { FakeEmail } from "./index.js";
+export { type EmailError, emailErrors } from "./errors.js";
+export type { FakeEmail, SentEmail } from "./index.js";

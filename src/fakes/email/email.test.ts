@@ -1,0 +1,151 @@
+import { checkContract, emailContract } from "../../contracts/index.js";
+import { portOf } from "../../engine/port.js";
+import { describe, expect, test } from "../../vitest/index.js";
+import { createFakePorts, type EmailError, emailErrors } from "../index.js";
+
+const mail = { from: "app@example.com", to: "ada@example.com", subject: "Hi", text: "Hello" };
+
+describe("the contract", () => {
+  test.for(emailContract)("$name", ({ run }, { email }) => run(email));
+
+  test("fails a fake that refuses nobody", async () => {
+    const check = checkContract(emailContract, (run) =>
+      run({ ...createFakePorts().email, refuse: () => {} }),
+    );
+    await expect(check).rejects.toThrow("3 of 12 contract cases failed:\n- when some recipients are refused");
+  });
+});
+
+test("sent holds the message as given, and what became of it", async ({ email, clock }) => {
+  const message = {
+    ...mail,
+    bcc: ["bob@example.com"],
+    attachments: [{ filename: "a.bin", content: Buffer.from("a") }],
+  };
+  email.refuse("Bob <BOB@example.com>");
+  const { messageId, response } = await email.send(message);
+  expect(response).toBe("250 OK: message queued");
+  expect(email.sent).toStrictEqual([
+    {
+      ...message,
+      messageId,
+      envelope: { from: mail.from, to: [mail.to, "bob@example.com"] },
+      accepted: [mail.to],
+      time: clock.now(),
+    },
+  ]);
+});
+
+test("sent and the journal are not changed by later changes to the message or the result", async ({
+  email,
+  journal,
+}) => {
+  const message = { to: ["ada@example.com"] };
+  const sending = email.send(message);
+  message.to.length = 0;
+  const result = await sending;
+  result.accepted.length = result.envelope.to.length = 0;
+  expect(email.sent).toMatchObject([{ to: [mail.to], accepted: [mail.to], envelope: { to: [mail.to] } }]);
+  expect(journal.calls[0]?.args).toEqual([{ to: [mail.to] }]);
+});
+
+test("message ids follow the seed", async () => {
+  const id = async (seed: number) => (await createFakePorts({ seed }).email.send(mail)).messageId;
+  expect(await id(1)).toBe(await id(1));
+  expect(await id(2)).not.toBe(await id(1));
+});
+
+test("headers count towards the envelope and the id, as in nodemailer", async ({ email }) => {
+  const result = await email.send({
+    replyTo: "help@example.com",
+    headers: { Bcc: "cy@example.com", "Message-ID": "<x@y>" },
+  });
+  expect(result).toMatchObject({
+    messageId: "<x@y>",
+    envelope: { from: "help@example.com", to: ["cy@example.com"] },
+  });
+});
+
+test("a refused login is an attempt, and no delivery", async ({ email, journal }) => {
+  journal.on(email.send).rejects(emailErrors.loginRefused());
+  await expect(email.send(mail)).rejects.toMatchObject({ code: "EAUTH", responseCode: 535 });
+  expect([journal.calls.length, email.sent]).toEqual([1, []]);
+});
+
+test("a failure lists the error of each recipient", async ({ email }) => {
+  email.refuse("ada@example.com", 503);
+  await expect(
+    email.send({ to: [{ name: "", address: "root" }, "ada@example.com", "bad"] }),
+  ).rejects.toMatchObject({
+    message: "Can't send mail - all recipients were rejected: 503 Recipient refused",
+    permanent: false,
+    rejectedErrors: [
+      {
+        recipient: "root",
+        command: "RCPT TO",
+        permanent: true,
+        message: "Recipient command failed: 501 Error: Bad recipient address syntax",
+      },
+      { recipient: "ada@example.com", code: "EENVELOPE", responseCode: 503 },
+      { recipient: "bad", code: "EENVELOPE", command: "API", message: 'Invalid recipient "bad"' },
+    ],
+  });
+});
+
+test("the server refuses a sender with no domain", async ({ email }) => {
+  await expect(email.send({ ...mail, from: { name: "", address: "root" } })).rejects.toMatchObject({
+    message: "Mail command failed: 501 Error: Bad sender address syntax",
+    code: "EENVELOPE",
+    command: "MAIL FROM",
+  });
+});
+
+test.for([
+  [undefined, "takes a message"],
+  [{ ...mail, body: "x" }, 'has no field "body". It takes from, to, cc'],
+  [{ ...mail, text: { path: "report.txt" } }, "needs `text` as a string"],
+  [{ ...mail, attachments: {} }, "needs `attachments` as a list"],
+  [{ ...mail, attachments: [{ path: "report.txt" }] }, "needs each attachment's `content`"],
+  [{ ...mail, attachments: [{ content: "x", href: "y" }] }, 'has no attachment field "href"'],
+] as const)(
+  "a message that the port does not carry is a problem: %j",
+  async ([message, words], { email, journal }) => {
+    await expect(email.send(message as never)).rejects.toThrow(`email.send ${words}`);
+    expect(journal.takeProblems()).toMatchObject([{ kind: "unsupported" }]);
+  },
+);
+
+test.for([399, 600, 450.5])("refuse does not take the code %s", (code, { email }) => {
+  expect(() => email.refuse("ada@example.com", code)).toThrow(
+    `an SMTP code from 400 to 599, and was given ${code}.`,
+  );
+});
+
+test("refuse does not take a name", ({ email }) => {
+  expect(() => email.refuse("Ada")).toThrow('email.refuse takes an address, and was given "Ada".');
+});
+
+test("the timeline shows recipients and subject, and no body", async ({ email, journal }) => {
+  await email.send(mail);
+  await email.send({ cc: mail.to, bcc: "bad" });
+  expect(journal.timeline()).toMatchInlineSnapshot(`
+    "+0ms  email.send({ to: "ada@example.com", subject: "Hi" }) → 1 accepted
+    +0ms  email.send({ cc: "ada@example.com", bcc: "bad" }) → 1 accepted, 1 rejected"
+  `);
+});
+
+test("its faults strike before the mail goes out, or after", async ({ email, clock }) => {
+  const outcomes = [];
+  for (const { name, strike } of portOf(email)!.traits.faults!({} as never)) {
+    const error = await clock
+      .run(async () => strike(() => email.send(mail), {} as never))
+      .catch((thrown) => thrown);
+    outcomes.push([name, (error as EmailError).code, email.sent.length, clock.monotonic()]);
+  }
+  expect(outcomes).toEqual([
+    ["temporary-refusal", "EENVELOPE", 0, 0],
+    ["connection-refused", "ESOCKET", 0, 0],
+    ["dropped", "ECONNECTION", 1, 0],
+    ["timeout", "ETIMEDOUT", 1, 600_000],
+  ]);
+});
