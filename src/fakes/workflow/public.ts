@@ -1,1 +1,1 @@
-export type { FakeWorkflow } from "./index.js";
+export type { FakeWorkflow, StepOptions } from "./index.js";

@@ -1,0 +1,139 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { types } from "node:util";
+import { METHOD } from "../../engine/brand.js";
+import type { Engine } from "../../engine/engine.js";
+import { failsAfter } from "../../engine/faults.js";
+import { Method } from "../../engine/method.js";
+import { Port, type PortTraits } from "../../engine/port.js";
+import { MOCK_PROTOCOL } from "../../engine/recorded-function.js";
+import type { StepMetadata } from "../../ports/workflow.js";
+import { byValue } from "./by-value.js";
+import { retryWait } from "./delays.js";
+import { Metadata } from "./metadata.js";
+import { sdk } from "./sdk.js";
+
+type Body = (this: unknown, ...args: unknown[]) => unknown;
+
+interface Input {
+  readonly args: unknown[];
+  readonly thisVal: unknown;
+}
+
+interface Attempt {
+  readonly run: Run;
+  readonly metadata: StepMetadata;
+  readonly thisVal: unknown;
+}
+
+/** One for all fakes, since each storage slows every promise on Node 20. An attempt names its own run. */
+const attempts = new AsyncLocalStorage<Attempt>();
+
+const TRAITS: PortTraits = {
+  // A run may end while a step that lost a race goes on.
+  isBackground: true,
+  keepsArguments: true,
+  faults: () => [
+    failsAfter(
+      "interrupted",
+      "the step did its work, and was interrupted before its result was saved",
+      () => new Error("The step was interrupted before its result was saved"),
+    ),
+  ],
+};
+
+function messageOf(thrown: unknown): string {
+  if (types.isNativeError(thrown)) return thrown.message;
+  if (typeof thrown === "string") return thrown;
+  try {
+    return JSON.stringify(thrown);
+  } catch {
+    return String(thrown);
+  }
+}
+
+/** A FatalError that points where `thrown` does. */
+function fatalFrom(thrown: unknown, message: string): Error {
+  const error = new (sdk().FatalError)(message);
+  if (types.isNativeError(thrown) || thrown instanceof DOMException) error.stack = thrown.stack;
+  return error;
+}
+
+/** What a step fails with if the runtime will not retry `thrown`, whatever retries are left. */
+function asFatal(thrown: unknown): unknown {
+  if (sdk().FatalError.is(thrown)) return thrown;
+  const { name, message } = Object(thrown) as Partial<Error>;
+  const isAbort = name === "AbortError" && typeof message === "string";
+  return isAbort ? fatalFrom(thrown, `Aborted: ${message}`) : undefined;
+}
+
+function exhausted(name: string, maxRetries: number, cause: unknown): Error {
+  const retries = `${maxRetries} ${maxRetries === 1 ? "retry" : "retries"}`;
+  return Object.assign(fatalFrom(cause, `Step "${name}" failed after ${retries}: ${messageOf(cause)}`), {
+    cause,
+  });
+}
+
+/** One workflow run: its metadata, and its steps, run as the runtime runs them. */
+export class Run {
+  readonly metadata: Metadata;
+  readonly #engine: Engine;
+  /** Each attempt is a call to this port. */
+  readonly #port: Port;
+
+  constructor(engine: Engine) {
+    this.metadata = new Metadata(engine);
+    this.#engine = engine;
+    this.#port = new Port(engine, "step", TRAITS);
+  }
+
+  /** The metadata of the step of this run that the caller is in, if any. */
+  get current(): StepMetadata | undefined {
+    const attempt = attempts.getStore();
+    return attempt?.run === this ? attempt.metadata : undefined;
+  }
+
+  /** Gives `body` back as a step. */
+  step(name: string, body: Body, maxRetries: number): Body {
+    const effect = (args: unknown[]): unknown => body.apply(attempts.getStore()!.thisVal, args);
+    const method = new Method(this.#port, name, effect, "deferred");
+    method.original = body;
+    // Inside a step, another step is an ordinary function.
+    const call = async (input: Input): Promise<unknown> =>
+      this.current ? body.apply(input.thisVal, input.args) : this.#execute(method, input, step.maxRetries);
+    const step = Object.assign(
+      function (this: unknown, ...args: unknown[]): Promise<unknown> {
+        return call({ args, thisVal: this === globalThis ? undefined : this });
+      },
+      { maxRetries, stepId: name, [METHOD]: method },
+    );
+    return Object.setPrototypeOf(step, MOCK_PROTOCOL) as Body;
+  }
+
+  async #execute(method: Method, given: Input, maxRetries: number): Promise<unknown> {
+    const first = this.metadata.newStep(method.name);
+    // The runtime reads the arguments when the workflow function next waits, not at the call.
+    await this.#engine.time.turns.next();
+    try {
+      return await this.#attemptAll(method, byValue(given, "step arguments"), first, maxRetries);
+    } catch (error) {
+      throw byValue(error, "step error");
+    }
+  }
+
+  async #attemptAll(method: Method, input: Input, first: StepMetadata, maxRetries: number): Promise<unknown> {
+    const { time } = this.#engine;
+    for (let attempt = 1; ; attempt++) {
+      const { args, thisVal = null } = byValue(input, "step arguments");
+      const metadata = { ...first, stepStartedAt: new Date(first.stepStartedAt), attempt };
+      try {
+        const result = await attempts.run({ run: this, metadata, thisVal }, () => method.invoke(args));
+        return byValue(result, "step return value");
+      } catch (thrown) {
+        const fatal = asFatal(thrown);
+        if (fatal) throw fatal;
+        if (attempt > maxRetries) throw exhausted(method.name, maxRetries, thrown);
+        await time.sleep(`retry of ${method.label}`, retryWait(thrown, time));
+      }
+    }
+  }
+}
