@@ -16,7 +16,7 @@ function warning(engine: Engine | undefined): string | undefined {
 
 /**
  * Speaks up for a sleep that nobody moves time to, where no fixture is there to report it: when a
- * test has stood still for `limits.stuckMs`, or when the process exits with a failure. It only
+ * test has stood still for `limits.stuckMs`, or when the process has nothing left to do. It only
  * writes, because a sleep that is left pending on purpose must not be made to fail.
  */
 export function watchForForgottenTime(engine: Engine): void {
@@ -24,7 +24,7 @@ export function watchForForgottenTime(engine: Engine): void {
   const watched = new WeakRef(engine);
   latest = watched;
   startRealTimer(() => speak(watched), engine.limits.stuckMs, false);
-  if (!isListening) process.once("exit", (code) => code !== 0 && latest && speak(latest));
+  if (!isListening) process.on("beforeExit", () => latest && speak(latest));
   isListening = true;
 }
 

@@ -10,7 +10,7 @@ const NAME = new RegExp(`${SECRET_NAME}|(?:^|[-_.])(?:${SECRET_WORD})$|[-_]key$`
 const PATTERNS = [
   /(\/\/[^\s/:@"']{0,200}:)[^\s/"']{1,500}(?=@)/g,
   /(:\/\/)[\w-]{20,500}(?=@)/g,
-  /\b((?:Bearer|Basic) )(?=[\w.~+/=-]{0,40}[\d=._A-Z-])[\w.~+/=-]{6,}/g,
+  /\b(Bearer |Basic (?=[a-zA-Z][a-z]{0,40}[\dA-Z=]))[\w.~+/=-]{6,}/g,
   new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}=|\\b(?:${SECRET_WORD}|key)=)[^\\s&"'\\\\;,)]+`, "gi"),
   new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}\\\\?": ?\\\\?")[^"\\\\]+`, "gi"),
   /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,

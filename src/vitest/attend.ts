@@ -8,15 +8,17 @@ import { describeState } from "../engine/report.js";
 type Test = Pick<TestContext, "task" | "onTestFinished" | "onTestFailed">;
 
 interface ReportedError {
+  name?: string | undefined;
   message: string;
   stack?: string | undefined;
 }
 
-function append(error: ReportedError, text: string): void {
-  const message = `${error.message}\n\n${text}`;
-  // Some reporters print the stack in place of the message.
-  if (error.message) error.stack = error.stack?.replace(error.message, () => message);
+const framesOf = (stack = ""): string[] => stack.match(/^ +at .*$/gm) ?? [];
+
+/** Some reporters print an error's stack in place of its message, so the two are kept in step. */
+function rewrite(error: ReportedError, message: string, frames: readonly string[]): void {
   error.message = message;
+  error.stack = [`${error.name ?? "Error"}: ${message}`, ...frames].join("\n");
 }
 
 /** Adds to a test's first error what the fakes know, less what the error already says. */
@@ -31,7 +33,7 @@ function explain(engine: Engine, error: ReportedError): void {
   const text = [problems, describeState(engine, { withPending: !message.includes("\nPending:") })]
     .filter(Boolean)
     .join("\n\n");
-  if (text) append(error, text);
+  if (text) rewrite(error, `${message}\n\n${text}`, framesOf(error.stack?.replace(message, "")));
 }
 
 /** Vitest keeps each test's context until its file ends, which would keep every journal too. */
@@ -56,8 +58,7 @@ export function attend(journal: Journal, { task, onTestFinished, onTestFailed }:
       journal.verify();
     } catch (error) {
       // Nothing in this stack is the user's, so it is replaced with one from where the first problem arose.
-      const frames = engine.problems.list()[0]?.stack?.match(/^\s+at .*$/gm) ?? [];
-      (error as Error).stack = [`Error: ${(error as Error).message}`, ...frames].join("\n");
+      rewrite(error as Error, (error as Error).message, framesOf(engine.problems.list()[0]?.stack));
       throw error;
     }
   }
