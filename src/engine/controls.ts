@@ -106,8 +106,8 @@ export class MethodScript {
     return this.#answers.used;
   }
 
-  gates(): Gate[] {
-    return [this.#holds.next(), this.#delays.next(), this.#answers.next()].filter(
+  gates(call: Call): Gate[] {
+    return [this.#holds.next(), this.#delays.next(), this.#answers.next(call)].filter(
       (gate) => gate !== undefined,
     );
   }

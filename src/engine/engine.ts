@@ -43,6 +43,8 @@ export class Engine {
   isAttended = false;
   /** Its test was stopped; see `halt`. */
   isHalted = false;
+  /** Whether the code that is calling has been crashed by an explorer. It is starved as by `halt`, unjournaled. */
+  isCallerDead: (() => boolean) | undefined;
   readonly #options: EngineOptions;
   /** Calls before this place in the journal are no longer counted as open. */
   #firstCounted = 0;

@@ -45,14 +45,16 @@ export class Method {
   invoke(args: unknown[]): unknown {
     const { port } = this;
     const { engine } = port;
-    if (engine.isHalted || ++port.calls > port.callLimit || port.failedCalls > engine.limits.failedCalls) {
-      return this.#refuse();
+    const isStopped = engine.isHalted || engine.isCallerDead?.() === true;
+    if (isStopped || ++port.calls > port.callLimit || port.failedCalls > engine.limits.failedCalls) {
+      return this.#refuse(isStopped);
     }
     const call = new Entry(this, args.some(isObject) ? snapshot(args) : args);
     engine.calls.push(call);
     this.calls.push(call);
-    let gates = this.script?.gates();
+    port.traits.onCall?.(call);
     const planned = engine.plan?.(call);
+    let gates = this.script?.gates(call);
     if (planned) gates = [planned, ...(gates ?? [])];
     if (this.#timing === "deferred" || gates?.some((gate) => gate.isAsync))
       return this.#defer(call, args, gates);
@@ -136,12 +138,12 @@ export class Method {
     if (unexplained.size > 0) unexplained.delete(call);
   }
 
-  #refuse(): unknown {
+  #refuse(isStopped: boolean): unknown {
     const { port } = this;
     const { engine } = port;
     const isAsync = this.#timing === "deferred" || this.calls.at(-1)?.isAsync === true;
-    if (isAsync && (engine.isHalted || port.refusedCalls >= REFUSALS)) return new Promise(() => {});
-    if (engine.isHalted) throw new Error(`${this.label} was called after its test had been stopped.`);
+    if (isAsync && (isStopped || port.refusedCalls >= REFUSALS)) return new Promise(() => {});
+    if (isStopped) throw new Error(`${this.label} was called after its test had been stopped.`);
     const [size, option] =
       port.calls > port.callLimit
         ? [count(port.callLimit, "call"), "calls"]

@@ -40,6 +40,8 @@ export interface PortTraits {
   readonly callLimit?: number;
   /** Methods that only read, which a timeline leaves out unless they fail. */
   readonly quiet?: readonly string[];
+  /** Hears of each call as it is made, for what must be read before its effect has its turn. */
+  onCall?(call: Call): void;
   /** The signal that aborts a delayed or held call. By default, an argument or its `signal` field. */
   signal?(call: Call): AbortSignal | undefined;
   /** The error for a call aborted while it is delayed or held. By default, the signal's reason. */

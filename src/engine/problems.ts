@@ -1,4 +1,5 @@
 import { captureStack } from "./call-site.js";
+import type { Call } from "./call.js";
 import { count } from "./render.js";
 
 /**
@@ -43,6 +44,8 @@ const SHOWN = 10;
 
 /** The problems of one set of ports. */
 export class Problems {
+  /** Hears of each listed value that a script gives out, so that an explorer can return it for a retry. */
+  onTake: ((putBack: () => void, call: Call | undefined) => void) | undefined;
   readonly #leftovers = new Set<Leftover>();
   readonly #mask: (text: string) => string;
   #reported: Problem[] = [];

@@ -1,3 +1,4 @@
+import type { Call } from "./call.js";
 import type { Leftover, Problem, Problems } from "./problems.js";
 import { Queue } from "./queue.js";
 import { count } from "./render.js";
@@ -50,13 +51,21 @@ export class Script<T> implements Leftover {
     else this.add(values as T);
   }
 
-  next(): T | undefined {
+  /** `call` is needed only where the value is taken before the call's effect. */
+  next(call?: Call): T | undefined {
     const first = this.#listed.peek();
     if (!first) return this.#standing;
     if (--first.times === 0) this.#listed.shift();
     this.#left--;
     this.used++;
+    this.#problems.onTake?.(() => this.#putBack(first.value), call);
     return first.value;
+  }
+
+  #putBack(value: T): void {
+    this.#listed.unshift({ value, times: 1 });
+    this.#left++;
+    this.used--;
   }
 
   problems(): Problem[] {

@@ -36,6 +36,14 @@ test("keeps Headers as they were", () => {
   expect([...copy]).toEqual([["a", "1"]]);
 });
 
+test("keeps FormData as it was", () => {
+  const form = new FormData();
+  form.set("a", "1");
+  const copy = snapshot(form);
+  form.delete("a");
+  expect([...copy]).toEqual([["a", "1"]]);
+});
+
 const throwing = {
   get value() {
     throw new Error("read");

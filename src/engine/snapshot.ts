@@ -25,9 +25,16 @@ function copyLeaf(value: object, prototype: object): object {
   const copy = LEAVES.get(prototype);
   if (copy) return copy(value as never);
   if (Object.getPrototypeOf(prototype) === TYPED_ARRAY) return (value as Uint8Array).slice();
-  // Naming `Headers` loads Node's fetch, so the name is checked first.
-  const isHeaders = prototype.constructor?.name === "Headers" && prototype === Headers.prototype;
-  return isHeaders ? new Headers(value as Headers) : value;
+  // Naming `Headers` or `FormData` loads Node's fetch, so the name is checked first.
+  const name = prototype.constructor?.name;
+  if (name === "Headers" && prototype === Headers.prototype) return new Headers(value as Headers);
+  return name === "FormData" && prototype === FormData.prototype ? copyForm(value as FormData) : value;
+}
+
+function copyForm(form: FormData): FormData {
+  const copy = new FormData();
+  for (const [name, value] of form) copy.append(name, value);
+  return copy;
 }
 
 /** Copies breadth first, so that depth cannot overflow the stack. */
@@ -106,8 +113,8 @@ export function isObject(value: unknown): value is object {
 }
 
 /**
- * A value as it is now. Plain objects, arrays, Map, Set, Date, URL, URLSearchParams, Headers and
- * bytes are copied at any depth, with their cycles. Anything else keeps its identity.
+ * A value as it is now. Plain objects, arrays, Map, Set, Date, URL, URLSearchParams, Headers,
+ * FormData and bytes are copied at any depth, with their cycles. Anything else keeps its identity.
  */
 export function snapshot<T>(value: T): T {
   if (!isObject(value)) return value;
