@@ -74,7 +74,7 @@ export class Engine {
 
   /**
    * Makes a built-in fake: `controls`, with a recorded method added for each of `effects`.
-   * Effects are called without `this`. The result is a plain object, so it can be spread.
+   * An effect's `this` is its call. The result is a plain object, so it can be spread.
    */
   fake<Effects extends object, Controls extends object>(
     name: string,
@@ -87,7 +87,9 @@ export class Engine {
     const fake = controls as Record<string, unknown>;
     for (const key in effects) {
       const effect = effects[key] as (...args: unknown[]) => unknown;
-      fake[key] = recordedFunction(new Method(port, key, (args) => effect(...args), timing(key)));
+      fake[key] = recordedFunction(
+        new Method(port, key, (args, call) => effect.apply(call, args), timing(key)),
+      );
     }
     return Object.defineProperty(fake, PORT, { value: port }) as Effects & Controls;
   }

@@ -46,6 +46,8 @@ export interface PortTraits {
   signal?(call: Call): AbortSignal | undefined;
   /** The error for a call aborted while it is delayed or held. By default, the signal's reason. */
   abortError?(signal: AbortSignal, call: Call): unknown;
+  /** The call's own time limit, counted from its start. It ends a delay, a hold or a call that is never answered. */
+  deadline?(call: Call): { readonly ms: number; error(): unknown } | undefined;
   /** Short words for a call's arguments. They are masked and cut to length afterwards. */
   showArgs?(call: Call): string | undefined;
   /** Short words for a call's result; empty for none. */

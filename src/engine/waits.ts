@@ -1,30 +1,44 @@
-import { abortOptions, unlessAborted } from "./abort.js";
+import { unlessAborted } from "./abort.js";
 import type { Call, Entry } from "./call.js";
 import type { Method } from "./method.js";
 import type { Gate } from "./port.js";
 import type { Leftover, Problem } from "./problems.js";
 import { showCall } from "./timeline.js";
+import type { Timer } from "./timer-queue.js";
 
 /** A gate that waits before the effect, or between the effect and its answer. */
 function waiting(wait: (call: Entry) => Promise<void>, afterEffect: boolean): Gate {
   return {
     isAsync: true,
     async pass(proceed, call) {
-      if (!afterEffect) await wait(call);
+      if (!afterEffect) return wait(call).then(() => proceed());
+      let value: unknown;
       try {
-        return await proceed();
-      } finally {
-        if (afterEffect) await wait(call);
+        value = await proceed();
+      } catch (error) {
+        // An effect with a time limit has kept it already, and its own error says more.
+        await (call.owner.port.traits.deadline?.(call) ? wait(call).catch(() => {}) : wait(call));
+        throw error;
       }
+      await wait(call);
+      return value;
     },
   };
 }
 
 /** A gate that takes `ms` of virtual time, unless the call is aborted. */
 export function delayGate(ms: number, afterEffect: boolean): Gate {
-  return waiting((call) => {
-    const { owner } = call;
-    return owner.port.engine.time.sleep(`${owner.label}'s delay`, ms, abortOptions(call));
+  return waiting(async (call) => {
+    const { time } = call.owner.port.engine;
+    let timer!: Timer;
+    const passed = new Promise<void>(
+      (resolve) => (timer = time.schedule(`${call.owner.label}'s delay`, ms, resolve)),
+    );
+    try {
+      await unlessAborted(call, passed);
+    } finally {
+      time.timers.remove(timer);
+    }
   }, afterEffect);
 }
 
