@@ -1,0 +1,7 @@
+import { generateText, streamText } from "ai";
+import type { Ai } from "../ports/ai.js";
+
+/** The AI SDK itself, as a port. Each call names its model, as it does without the port. */
+export function createSdkAi(): Ai {
+  return { generateText, streamText };
+}

@@ -1,0 +1,112 @@
+import type { Entry } from "../../engine/call.js";
+import type { Engine } from "../../engine/engine.js";
+import { clip, count } from "../../engine/render.js";
+import type { Script } from "../../engine/script.js";
+import type { Seeded } from "../../engine/seeded.js";
+import { type Answer, type Reply, toReply } from "./reply.js";
+import { type AiRequest, type ModelName, toRequest } from "./request.js";
+import { ModelResponse } from "./response.js";
+import type { Generated, ModelOptions, Streamed } from "./sdk.js";
+import { exchangeOf } from "./traits.js";
+
+const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+/** Each request holds the whole conversation, so one that keeps growing must be stopped by its size. */
+const MESSAGES_FOR_EACH_CALL = 10;
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    signal.addEventListener("abort", onAbort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}
+
+/** Stands where a provider's servers would: it records each request, and answers from the script. */
+export class Provider {
+  readonly requests: AiRequest[] = [];
+  readonly script: Script<Answer>;
+  readonly #engine: Engine;
+  #seeded: Seeded | undefined;
+  #messages = 0;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.script = engine.script("ai.reply", "reply");
+  }
+
+  readonly newId = (prefix: string): string =>
+    prefix + (this.#seeded ??= this.#engine.seeded("ai")).text(24, ID_ALPHABET);
+
+  /** Answers one request, made on behalf of the journal's `call`, on a later turn. */
+  async answer(
+    call: Entry,
+    model: ModelName,
+    options: ModelOptions,
+    isStream: boolean,
+  ): Promise<Generated | Streamed> {
+    const { time } = this.#engine;
+    const { abortSignal: signal } = options;
+    const request = toRequest(model, options, isStream, time.now);
+    await time.turns.next();
+    signal?.throwIfAborted();
+    if (this.#engine.isHalted) return new Promise(() => {});
+    this.#checkLimits(call, request);
+    this.requests.push(request);
+    const exchange = exchangeOf(call);
+    const scripted = (): Reply | Promise<Reply> => this.#next(call, request, signal);
+    const next = exchange.fault ? exchange.fault(scripted, request) : scripted();
+    const reply = next instanceof Promise ? await next : next;
+    exchange.replies.push(reply);
+    const response = new ModelResponse(time, this.newId, request, reply, signal);
+    return isStream ? await response.stream(exchange.deadlines) : await response.whole();
+  }
+
+  #next(call: Entry, request: AiRequest, signal: AbortSignal | undefined): Reply | Promise<Reply> {
+    const answer = this.script.next();
+    if (typeof answer === "function") return unlessAborted(this.#ask(answer, request), signal);
+    if (answer) return answer;
+    const { problems, secrets } = this.#engine;
+    const { used } = this.script;
+    const after = request.messages.at(-1)?.role === "tool" ? ", and then the results of its tool calls" : "";
+    const asked = `${call.owner.label} asked ${request.modelId} ${JSON.stringify(clip(request.prompt, 300, secrets))}${after}`;
+    throw used > 0
+      ? problems.report(
+          "exhausted",
+          `${asked}, but the script of ${count(used, "reply")} ran out. Each step and each retry takes one. Add a reply to the list, or find the extra call.`,
+        )
+      : problems.report("unscripted", `${asked}, but no reply is scripted. Give one with ai.reply("…").`);
+  }
+
+  async #ask(responder: Exclude<Answer, Reply>, request: AiRequest): Promise<Reply> {
+    const { problems } = this.#engine;
+    const what = "The function given to ai.reply";
+    let value: unknown;
+    try {
+      value = await responder(request);
+    } catch (error) {
+      throw problems.reportThrown(what, error);
+    }
+    try {
+      return toReply(value, `${what} gave`);
+    } catch (error) {
+      throw problems.report("unsupported", (error as Error).message);
+    }
+  }
+
+  /** The engine counts calls, but one call can loop through steps for ever. */
+  #checkLimits({ owner }: Entry, request: AiRequest): void {
+    const { port } = owner;
+    const mostMessages = port.callLimit * MESSAGES_FOR_EACH_CALL;
+    this.#messages += request.messages.length;
+    if (this.#messages <= mostMessages) return;
+    const message =
+      `${owner.label} was refused: the ai port's requests have held more than ${count(mostMessages, "message")} in all. ` +
+      "The code is probably in an endless loop; give its steps or turns an end. If the work really is that large, raise `limits.calls`.";
+    const error =
+      port.refusedCalls++ === 0 ? this.#engine.problems.report("limit", message) : new Error(message);
+    port.calls = port.callLimit;
+    this.#engine.time.stop(error);
+    throw error;
+  }
+}

@@ -1,0 +1,111 @@
+import type { Call, Entry } from "../../engine/call.js";
+import type { Fault, PortTraits } from "../../engine/port.js";
+import { clip } from "../../engine/render.js";
+import { Deadlines, type Timeouts } from "./deadlines.js";
+import type { Reply } from "./reply.js";
+import { type AiMessage, type AiRequest, textOf } from "./request.js";
+import { replyText } from "./response.js";
+
+/** Gives the reply to a request in place of the script, which it may consult. */
+type Saboteur = (scripted: () => Reply | Promise<Reply>, request: AiRequest) => Reply | Promise<Reply>;
+
+/** What passes between the SDK and the provider during one call in the journal. */
+export interface Exchange {
+  readonly replies: Reply[];
+  readonly deadlines: Deadlines | undefined;
+  fault: Saboteur | undefined;
+}
+
+interface Options {
+  readonly prompt?: string | readonly AiMessage[];
+  readonly messages?: readonly AiMessage[];
+  readonly abortSignal?: AbortSignal;
+  readonly timeout?: number | Timeouts;
+}
+
+const optionsOf = (call: Call): Options => call.args[0] ?? {};
+export const exchanges: WeakMap<Call, Exchange> = new WeakMap();
+
+/** A call's exchange. The first to ask for it, a gate or the effect, starts the call's timeouts. */
+export function exchangeOf(call: Call): Exchange {
+  let exchange = exchanges.get(call);
+  if (!exchange) {
+    const { timeout, abortSignal } = optionsOf(call);
+    const { time } = (call as Entry).owner.port.engine;
+    const deadlines = timeout == null ? undefined : new Deadlines(time, timeout, abortSignal);
+    exchanges.set(call, (exchange = { replies: [], deadlines, fault: undefined }));
+  }
+  return exchange;
+}
+
+/** A fault of the provider, so the caller sees whatever the SDK makes of it. */
+function fault(name: string, description: string, createSaboteur: () => Saboteur): Fault {
+  return {
+    name,
+    description,
+    strike(proceed, call) {
+      exchangeOf(call).fault = createSaboteur();
+      return proceed();
+    },
+  };
+}
+
+/** Lets the tools run, and then cuts the final reply in half, on each attempt. */
+function cutShort(ending: Reply): Saboteur {
+  let cut: Reply | undefined;
+  return async (scripted, request) => {
+    if (cut) return cut;
+    const reply = await scripted();
+    if (reply.toolCalls?.length || reply.error || reply.disconnect) return reply;
+    const characters = Array.from(replyText(reply, request));
+    return (cut = {
+      ...reply,
+      ...ending,
+      json: undefined,
+      text: characters.slice(0, characters.length / 2).join(""),
+    });
+  };
+}
+
+const FAULTS = [
+  fault("rate-limit", "the provider answered 429", () => () => ({ error: { status: 429 } })),
+  fault("unauthorized", "the provider refused the API key", () => () => ({ error: { status: 401 } })),
+  fault("malformed-reply", "the reply was cut off at the token limit", () =>
+    cutShort({ finishReason: "length" }),
+  ),
+  fault("connection-lost", "the connection dropped during the last reply", () =>
+    cutShort({ disconnect: true }),
+  ),
+  fault("never-answers", "the model never answered", () => () => ({ delayMs: Infinity })),
+];
+
+const quote = (text: string, call: Call): string =>
+  JSON.stringify(clip(text, 60, (call as Entry).owner.port.engine.secrets));
+
+function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: Reply, call: Call): string {
+  if (delayMs === Infinity) return "no answer";
+  const said = json ?? quote(typeof text === "string" ? text : text.join(""), call);
+  const calls = toolCalls?.map(({ name }) => `${name}()`) ?? [];
+  const words = [said, ...calls, error?.status, disconnect && "disconnected"].filter(Boolean);
+  return (words.length > 1 && said === '""' ? words.slice(1) : words).join(" + ");
+}
+
+export const TRAITS: PortTraits = {
+  keepsArguments: true,
+  callLimit: 20_000,
+  signal: (call) => exchangeOf(call).deadlines?.signal ?? optionsOf(call).abortSignal,
+  // Not `isRemote`: `streamText` answers at once, so going unanswered has to happen in the provider.
+  faults: () => FAULTS,
+  showArgs(call) {
+    const { messages, prompt = messages } = optionsOf(call);
+    const content = Array.isArray(prompt)
+      ? (prompt as AiMessage[]).findLast((message) => message?.role === "user")?.content
+      : prompt;
+    return typeof content === "string" || Array.isArray(content) ? quote(textOf(content), call) : "…";
+  },
+  showValue: (_value, call) =>
+    exchanges
+      .get(call)
+      ?.replies.map((reply) => showReply(reply, call))
+      .join(", ") ?? "",
+};
