@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import { isNamed, mayBeNamed } from "./asking.js";
+import { testProjects } from "./index.js";
+import { isLeftOut, kindOf } from "./suffixes.js";
+
+test.for([
+  ["a.test.ts", "unit"],
+  ["a.posix.test.tsx", "unit"],
+  ["src/integration.test.ts", "unit"],
+  ["src/a.e2e.test.ts/b.test.ts", "unit"],
+  ["a.real.test.ts", "unit"],
+  ["a.browser.spec.mjs", "browser"],
+  ["a.integration.posix.test.ts", "integration"],
+  ["src/happy.integration.test.ts", "integration"],
+  ["a.e2e.test.ts", "e2e"],
+  ["a.happy.integration.test.ts", "happy"],
+  ["a.real.posix.e2e.test.ts", "real"],
+  ["a.local.e2e.test.ts", "local"],
+] as const)("%s is %s", ([path, kind]) => {
+  expect(kindOf(path)).toBe(kind);
+});
+
+test("only Windows leaves out a .posix file", () => {
+  const paths = ["a.posix.test.ts", "a.posix.e2e.test.ts", "src/posix.test.ts", "a.posix.d/b.test.ts"];
+  expect(paths.filter((path) => isLeftOut(path, "win32"))).toEqual(paths.slice(0, 2));
+  expect(paths.filter((path) => isLeftOut(path, "darwin"))).toEqual([]);
+});
+
+test("a wildcard or a negation does not name a project", () => {
+  expect(isNamed("real", ["*", "re*", "!unit", "!real"])).toBe(false);
+  expect(isNamed("real", ["unit", "REAL"])).toBe(true);
+});
+
+test("only a vitest command that never says the name rules a project out", () => {
+  expect(mayBeNamed("real", ["node", "/bin/vitest", "run"])).toBe(false);
+  expect(mayBeNamed("real", ["node", "C:\\vitest\\vitest.mjs", "--project=unit"])).toBe(false);
+  expect(mayBeNamed("real", ["node", "/bin/vitest", "--project=real"])).toBe(true);
+  expect(mayBeNamed("real", ["node", "/editor/worker.js"])).toBe(true);
+});
+
+test("browser mode gets a project once it is configured", () => {
+  const instances = [{ browser: "chromium" as const }];
+  const browserOf = (projects: ReturnType<typeof testProjects>) =>
+    projects.filter((project) => project.test?.name === "browser").map((project) => project.test);
+  expect(browserOf(testProjects())).toEqual([]);
+  expect(browserOf(testProjects({ browser: { instances, setupFiles: "a.ts" } }))).toEqual([
+    { name: "browser", setupFiles: "a.ts", browser: { enabled: true, instances } },
+  ]);
+});
+
+test.for([
+  [{ integraton: {} }, /which takes include, exclude, share, .*Unrecognized key: "integraton"/s],
+  [{ share: "src/**" }, /expected array.*share/s],
+  [{ e2e: { test: {} } }, /write its options directly/],
+  [{ e2e: { name: "a" } }, /the suffix gives a project its name/],
+  [{ e2e: { include: [] } }, /top-level `include`/],
+  [{ e2e: { browser: {} } }, /top-level `browser`/],
+  [{ unit: { isolate: false } }, /top-level `isolate` or `share`/],
+  [{ browser: {} }, /name a browser/],
+] as const)("refuses %j", ([options, message]) => {
+  expect(() => testProjects(options as never)).toThrow(message);
+});

@@ -1,0 +1,98 @@
+// Makes one Vitest project. Its plugin sees the root config, which `testProjects()` itself cannot.
+import type { Plugin, TestProjectInlineConfiguration } from "vitest/config";
+import type { TestProject, VitestPluginContext } from "vitest/node";
+import { isNamed, noticeOf } from "./asking.js";
+import type { ProjectOptions, TestProjectsOptions } from "./options.js";
+import { globOf, isLeftOut, type Kind, kindOf } from "./suffixes.js";
+import { dividerFor, ISOLATED, SHARED } from "./unit.js";
+
+type TestOptions = NonNullable<TestProjectInlineConfiguration["test"]>;
+
+/** What tells one project from the others. */
+export interface Plan {
+  readonly name: string;
+  readonly kind: Kind;
+  readonly own: ProjectOptions & Pick<TestOptions, "browser">;
+  /** The least time for a test or a hook, unless `own` says otherwise. */
+  readonly timeout?: number;
+  readonly isCostly?: boolean;
+}
+
+/** Undoes what inheriting from the root would get wrong. Vite joins lists, so this edits in place. */
+function inherit(test: TestOptions, { name, kind, own, timeout }: Plan, options: TestProjectsOptions): void {
+  if (kind !== "browser" && test.browser?.enabled)
+    throw new Error(
+      "The root config turns on test.browser, which would send every test to the browser. " +
+        "Move those options to testProjects({ browser }), which runs the .browser.test files there.",
+    );
+  test.include = [...(options.include ?? test.include ?? [globOf(kind)])];
+  test.exclude = [...(test.exclude ?? []), "**/node_modules/**", "**/.git/**", ...(options.exclude ?? [])];
+  // The root's runs once in any case; Vitest 4 would run it again for each project.
+  test.globalSetup = own.globalSetup ?? [];
+  if (timeout)
+    for (const key of ["testTimeout", "hookTimeout"] as const)
+      if (test[key] !== 0) test[key] = own[key] ?? Math.max(test[key] ?? 0, timeout);
+  // Type tests, benchmarks and in-source tests have no suffix of ours, so one project takes them all.
+  if (name === ISOLATED) return;
+  test.includeSource = [];
+  test.typecheck = { ...test.typecheck, include: [] };
+  test.benchmark = { ...test.benchmark, include: [], includeSource: [] };
+}
+
+/** Narrows a project to the files that are its own. A list of names would be slow as globs, and go stale. */
+function narrow(project: TestProject, { name, kind, isCostly }: Plan, options: TestProjectsOptions): void {
+  const filters = project.vitest.config.project;
+  const isAsked =
+    isNamed(name, filters) || !(isCostly || (kind === "unit" && isNamed(`!${SHARED}`, filters)));
+  const fits = (file: string): boolean =>
+    isAsked && kindOf(file) === kind && !isLeftOut(file, process.platform);
+  const divide = kind === "unit" ? dividerFor(project, options) : undefined;
+  const glob = project.globTestFiles.bind(project);
+  const matches = project.matchesTestGlob.bind(project);
+
+  project.matchesTestGlob = (file, source) => fits(file) && matches(file, source);
+  project.globTestFiles = async (paths) => {
+    const found = await glob(paths);
+    const notice = name === ISOLATED && filters.length === 0 && noticeOf(found.testFiles, paths, options);
+    if (notice) project.vitest.logger.warn(notice);
+    const files = found.testFiles.filter(fits);
+    const names = await divide?.(files);
+    return { ...found, testFiles: names ? files.filter((_, index) => names[index] === name) : files };
+  };
+  // Vitest also keeps what its globs found, and in watch mode reruns a changed file wherever it was found.
+  project.vitest.onFilterWatchedSpecification(
+    (each) => each.project !== project || each.pool === "typescript" || fits(each.moduleId),
+  );
+}
+
+/** Makes `--project unit` mean all unit tests, so that it cannot pass on half of them. */
+async function bringIsolated(context: VitestPluginContext, options: TestProjectsOptions): Promise<void> {
+  const { vitest } = context;
+  const filters = vitest.config.project;
+  if (!isNamed(SHARED, filters) || isNamed(`!${ISOLATED}`, filters)) return;
+  if (vitest.projects.some(({ name }) => name === ISOLATED)) return;
+  filters.push(ISOLATED);
+  for (const project of await context.injectTestProjects(unitProject(ISOLATED, options)))
+    for (const hook of project.vite.config.getSortedPluginHooks("configureVitest"))
+      await hook.call(undefined as never, { ...context, project });
+}
+
+/** A project that extends the root config. */
+export function createProject(plan: Plan, options: TestProjectsOptions): TestProjectInlineConfiguration {
+  const { plugins = [], ...test } = plan.own;
+  const plugin: Plugin = {
+    name: "stillport:test-projects",
+    // First, so that what other plugins add, such as a global setup, is kept.
+    enforce: "pre",
+    config: { order: "pre", handler: (config) => inherit((config.test ??= {}), plan, options) },
+    async configureVitest(context) {
+      narrow(context.project, plan, options);
+      if (plan.name === SHARED) await bringIsolated(context, options);
+    },
+  };
+  return { extends: true, plugins: [plugin, ...plugins], test: { ...test, name: plan.name } };
+}
+
+/** One of the two projects for unit tests. */
+export const unitProject = (name: string, options: TestProjectsOptions): TestProjectInlineConfiguration =>
+  createProject({ name, kind: "unit", own: { ...options.unit, isolate: name === ISOLATED } }, options);

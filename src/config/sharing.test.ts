@@ -1,0 +1,208 @@
+import { posix } from "node:path";
+import { expect, test } from "vitest";
+import { createSorter } from "./sharing.js";
+
+const OPT_IN = 'import { test } from "stillport/vitest";\n';
+const PATCH = "globalThis.fetch = null;";
+const NOT_MIGRATED = "it does not import stillport/vitest";
+// Vitest would obey this comment here if it were written out whole.
+const askFor = (environment: string) => `// @vitest-environment ${environment}`;
+
+function sorterOver(files: Record<string, string>, setupFiles: string[] = []) {
+  const reads: string[] = [];
+  const sort = createSorter(
+    {
+      show: (path) => path,
+      read(path) {
+        reads.push(path);
+        return new Map(Object.entries(files)).get(path.replace(/^\//, ""))!.toString();
+      },
+      async resolve(specifier, importer) {
+        const near = posix.join(posix.dirname(importer), specifier);
+        const installed = `node_modules/${specifier}/index.js`;
+        return (
+          [near, `${near}.ts`].find((path) => path in files) ??
+          (installed in files ? `/${installed}` : undefined)
+        );
+      },
+    },
+    setupFiles,
+  );
+  return { sort, reads };
+}
+
+async function verdict(text: string, files: Record<string, string> = {}, setupFiles: string[] = []) {
+  const [reason] = await sorterOver({ "a.tsx": text, ...files }, setupFiles).sort(["a.tsx"]);
+  return reason ?? "shares";
+}
+
+const PACKAGES = {
+  "node_modules/plain/index.js": PATCH,
+  "node_modules/plain/package.json": "{}",
+  "node_modules/kit/index.js": "",
+  "node_modules/kit/package.json": '{ "peerDependencies": { "vitest": "*" } }',
+  "state.ts": "export const state = {};",
+  "page.vue": "",
+};
+
+test.for([
+  ['vi.mock("./x")', "uses vi.mock"],
+  ['vi\n  .doMock("./x")', "uses vi.doMock"],
+  ['jest.spyOn(console, "log")', "uses jest.spyOn"],
+  ["vitest.useFakeTimers()", "uses vitest.useFakeTimers"],
+  ['import * as all from "vitest"; all.vi.stubEnv("A", "b")', "uses vi.stubEnv"],
+  ["const text = `${vi.hoisted(f)}`", "uses vi.hoisted"],
+  ["const page = <p>it's src/* {vi.mock(x)} and */ that's it</p>", "uses vi.mock"],
+  ["const same = <T,>(x: T) => x; vi.mock(x);", "uses vi.mock"],
+  ['import { vi as v } from "vitest"', "renames vi"],
+  ['export { vi as v } from "vitest"', "renames vi"],
+  ['import { vi } from "vitest"; setUp(vi)', "passes vi on"],
+  ['const { vi: v } = await import("vitest")', "passes vi on"],
+  ["const { mock } = vi;", "passes vi on"],
+  ['vi["mock"]("./x")', "passes vi on"],
+  ["globalThis.fetch = f", "assigns to globalThis.fetch"],
+  ["(global as unknown as { a: () => void }).a = f", "assigns to global.a"],
+  ["if (x) (globalThis as any).a = f", "assigns to globalThis.a"],
+  ["window[names[0]] ??= f", "assigns to window[…]"],
+  ['process.env.TZ = "UTC"', "assigns to process.env.TZ"],
+  ["process.env = {}", "assigns to process.env"],
+  ["import.meta.env.DEV = true", "assigns to process.env.DEV"],
+  ["Date.now = () => 0", "assigns to Date.now"],
+  ["Array.prototype.last = f", "assigns to Array.prototype.last"],
+  ["console.log = f", "assigns to console.log"],
+  ["fetch = f", "assigns to fetch"],
+  ["[process.env.A] = list", "changes process"],
+  ["const g = globalThis as any;\ng.a = 1", "assigns to g.a"],
+  ["const { env } = process\nenv.A = 1", "assigns to env.A"],
+  ['import fs from "node:fs"; fs.readFileSync = f', "assigns to fs.readFileSync"],
+  ['const fs = require("fs"); fs.readFileSync = f', "assigns to fs.readFileSync"],
+  ['require("fs").readFileSync = f', "assigns to require.module.readFileSync"],
+  ['(await import("node:fs")).default.a = f', "assigns to require.module.default.a"],
+  ["beforeEach(() => { setTimeout = f })", "assigns to setTimeout"],
+  ['await import("plain")', "imports plain"],
+  ['import { state as s } from "./state"; s.count++', "assigns to s.count"],
+  ["delete process.env.CI", "changes process"],
+  ["Object.assign(process.env, more)", "changes process"],
+  ['Object.defineProperty(\n  globalThis, "a", {})', "changes globalThis"],
+  ['Reflect.set(window, "a", 1)', "changes window"],
+  ["install(globalThis)", "passes the global object on"],
+  ['process.chdir("/")', "calls chdir"],
+  ["setGlobalDispatcher(agent)", "calls setGlobalDispatcher"],
+  ["seedEnv({})", "calls seedEnv"],
+  ["await import(name)", "loads code that is known only at run time"],
+  ["await import(`./${name}.ts`)", "loads code that is known only at run time"],
+  ['await import("./" + name)', "loads code that is known only at run time"],
+  ['import.meta.glob("./*.ts")', "loads code that is known only at run time"],
+  [askFor("jsdom"), "asks for the jsdom environment"],
+  ['import { setupServer } from "msw/node"', "imports msw/node"],
+  ['const nock = require("nock")', "imports nock"],
+  ['import "plain"', "imports plain"],
+  ['import { helper } from "kit"', "imports kit"],
+  ['import { gone } from "./gone"', "imports ./gone, which leads to no file"],
+  ['import Page from "./page.vue"', "imports ./page.vue, which is not JavaScript or TypeScript"],
+])("isolates %s", async ([code, reason]) => {
+  expect(await verdict(OPT_IN + code, PACKAGES)).toBe(`a.tsx ${reason}`);
+});
+
+test.for([
+  '// vi.mock("./x")\n/* process.env.A = 1 */',
+  'const text = "vi.mock(x)" + `global.a = ${1} vi.mock(x)` + /vi.mock(x)/',
+  'import { vi, type Mock } from "vitest"; const f: ReturnType<typeof vi.fn> = vi.fn(); await vi.waitFor(f)',
+  "const languages = { vi: 1 }; navi.mock()",
+  'process.env.A === "1"; globalThis.a == 1; Date.now() >= 1; const f = (x = process.env.A) => x',
+  "const env = { ...process.env }; env.A = 1; Object.assign({}, process.env)",
+  "const now: Date = new Date(); const list: Map<string, Set<number>> = new Map(); let e: Error | Response = f()",
+  "const { fetch = f } = options; const process = 1; let location; location = 2",
+  "const { a, b } = { a: process.pid, b: process.ppid }; const [c] = [process.pid]",
+  "const self = this; self.a = 1; ports.console.log = f; this.process.a = 1",
+  "class A {\n  fetch = f;\n}",
+  "type Result = Promise<void>; const f = (): Promise<void> => g()",
+  'import { helper } from "plain"; import { readFile } from "node:fs/promises"',
+  'import type { Gone } from "./gone"; export type { A } from "msw"; type B = typeof import("./gone")',
+  'import data from "./data.json" with { type: "json" }; import "./a.css"; import sql from "./a.sql?raw"',
+  'import "@testing-library/jest-dom/vitest"',
+  askFor("node"),
+  "beforeEach(() => {})",
+  'const { helper } = await import("plain"); const list = {}; list[process.env.A] = 1',
+  "function f({ fetch = g, a }, console = h) {}\nconst view = <A location={a} console={b} />",
+])("shares %s", async (code) => {
+  expect(await verdict(OPT_IN + code, PACKAGES)).toBe("shares");
+});
+
+test.for([
+  'import { a } from "./helper"',
+  'import a, * as b from "./helper"',
+  'import{a}from"./helper"',
+  "import {\r\n  a, // \"why\"\r\n  type B,\r\n} from './helper'",
+  'import { from } from "./helper"',
+  'import type from "./helper"',
+  'import "./helper"',
+  'export * from "./helper"',
+  'export * as a from "./helper"',
+  'export { a as default } from "./helper"',
+  'test("a", async () => { await import(/* later */ `./helper`) })',
+  'import a = require("./helper")',
+])("follows %s", async (code) => {
+  expect(await verdict(OPT_IN + code, { "helper.ts": 'import "./deep"', "deep.ts": PATCH })).toBe(
+    "deep.ts assigns to globalThis.fetch",
+  );
+});
+
+test.for([
+  'import { test } from "vitest"',
+  '// import { test } from "stillport/vitest"',
+  'import type { StillportFixtures } from "stillport/vitest"',
+  'import { type StillportFixtures } from "stillport/vitest"',
+  'import { createFakePorts } from "stillport/fakes"',
+])("%s does not opt in", async (code) => {
+  expect(await verdict(code)).toBe(NOT_MIGRATED);
+});
+
+test("a team's own test helper opts in, and a setup file does not", async () => {
+  const files = { "team.ts": 'export * from "stillport/vitest"' };
+  expect(await verdict('import { test } from "./team"', files)).toBe("shares");
+  expect(await verdict("", files, ["team.ts"])).toBe(NOT_MIGRATED);
+});
+
+test("a helper may register hooks when called, but not when imported", async () => {
+  const importer = `${OPT_IN}import "./helper"`;
+  const later = "export function a() { beforeEach(f) }\nexport const b = () => afterEach(f)";
+  expect(await verdict(importer, { "helper.ts": later })).toBe("shares");
+  expect(await verdict(importer, { "helper.ts": `${later}\ntest.afterEach(f)` })).toBe(
+    "helper.ts registers hooks or tests when it is imported",
+  );
+});
+
+test("a setup file isolates every test if it patches, and none if it gives each the same defaults", async () => {
+  expect(await verdict(OPT_IN, { "setup.ts": PATCH }, ["setup.ts"])).toBe(
+    "in the setup, setup.ts assigns to globalThis.fetch",
+  );
+  expect(await verdict(OPT_IN, { "setup.ts": "seedEnv({}); afterEach(f)" }, ["setup.ts"])).toBe("shares");
+});
+
+test("a file that cannot be read is isolated", async () => {
+  expect(await sorterOver({}).sort(["gone.ts"])).toEqual([
+    expect.stringContaining("gone.ts cannot be read (TypeError"),
+  ]);
+});
+
+test("a byte order mark and CRLF change nothing", async () => {
+  const saved = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
+  expect(await verdict(saved(`${OPT_IN}// vi.mock(x)\n`))).toBe("shares");
+  expect(await verdict(saved(`// note\nfetch = f\n${OPT_IN}`))).toBe("a.tsx assigns to fetch");
+});
+
+test("a leak reaches every test around a cycle of imports, and each file is read once", async () => {
+  const { sort, reads } = sorterOver({
+    "1.ts": `${OPT_IN}import "./x"`,
+    "2.ts": `${OPT_IN}import "./y"`,
+    "3.ts": OPT_IN,
+    "x.ts": 'import "./y"; import "./z"',
+    "y.ts": 'import "./x"',
+    "z.ts": PATCH,
+  });
+  const leak = "z.ts assigns to globalThis.fetch";
+  expect(await Promise.all([sort(["1.ts", "3.ts"]), sort(["1.ts"])])).toEqual([[leak, undefined], [leak]]);
+  expect(await sort(["2.ts"])).toEqual([leak]);
+  expect(reads.toSorted()).toEqual(["1.ts", "2.ts", "3.ts", "x.ts", "y.ts", "z.ts"]);
+});
