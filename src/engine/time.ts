@@ -44,10 +44,10 @@ export class VirtualTime {
   /** Whether time has moved while a real connection was open. */
   passedConnection = false;
   /**
-   * Asked when all is idle, before time moves to `next` or waits for work that it cannot see.
+   * Asked when all is idle, before time moves to the elapsed time `next` (Infinity for none) or waits for work that it cannot see.
    * If it gives true, it has set something going, and time stays still for that turn.
    */
-  onIdle: ((next: Timer | undefined, hasRealTimer: boolean) => boolean) | undefined;
+  onIdle: ((next: number, hasRealTimer: boolean) => boolean) | undefined;
   readonly timers = new TimerQueue();
   /** The labels of the real work that time was told to wait for. */
   readonly holds = new Set<{ readonly label: string }>();
@@ -186,7 +186,7 @@ export class VirtualTime {
     const timer = this.timers.first();
     const next = Math.min(timer?.due ?? Infinity, driver.until);
     const isBusy = this.holds.size > 0 || work?.some((name) => name !== "real timer") === true;
-    if (!isBusy && this.onIdle?.(next === Infinity ? undefined : timer, Boolean(work?.length))) return true;
+    if (!isBusy && this.onIdle?.(next, Boolean(work?.length))) return true;
     if (isBusy || next === Infinity) {
       const complaint = this.#patience.wait(work ?? [], this.holds.size > 0);
       if (complaint) this.#giveUp(complaint);
