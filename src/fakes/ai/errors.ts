@@ -2,7 +2,7 @@ import type { APICallError, RetryError } from "ai";
 import { lazy } from "../load.js";
 import { timeoutError, withCode } from "../node-errors.js";
 import type { AiProviderError } from "./reply.js";
-import { sdk } from "./sdk.js";
+import { isVersion6, sdk } from "./sdk.js";
 
 const URL = "https://ai.invalid/v1/chat/completions";
 const loadHttp = lazy<typeof import("node:http")>("node:http");
@@ -63,7 +63,7 @@ export const aiErrors = {
   /** What a call ends in when three attempts have each met `error`. By default, a 429. */
   retriesExhausted: (error: Error = statusError({ status: 429 })): RetryError =>
     new (sdk().RetryError)({
-      message: `Failed after 3 attempts. Last error: ${error.message}`,
+      message: `Failed after 3 attempts. Last error: ${isVersion6() ? error.message : String(error)}`,
       reason: "maxRetriesExceeded",
       errors: [error, error, error],
     }),
