@@ -1,5 +1,14 @@
+import { homedir } from "node:os";
 import type { Env } from "../ports/env.js";
+import { getVariable, parseVariables } from "../rules/env.js";
 
+/** The real process's variables, directories and platform. */
 export function createNodeEnv(): Env {
-  return {};
+  return {
+    get: (name) => getVariable(process.env, name),
+    parse: (schema) => parseVariables(process.env, schema),
+    cwd: () => process.cwd(),
+    homedir: () => homedir(),
+    platform: () => process.platform,
+  };
 }

@@ -1,11 +1,95 @@
+import { posix } from "node:path";
+import { unescape } from "node:querystring";
 import type { Engine } from "../../engine/engine.js";
+import type { PortTraits } from "../../engine/port.js";
+import { isSecretName, type Secrets } from "../../engine/secrets.js";
 import type { Env } from "../../ports/env.js";
+import { getVariable, parseVariables } from "../../rules/env.js";
+import { checkFields, type FieldRule, isSystemText, VARIABLES } from "../../rules/fields.js";
 
-export interface FakeEnv extends Env {}
+type Variables = Readonly<Record<string, string | undefined>>;
 
+/** What `env.set` changes. What is left out stays as it is. */
+export interface EnvChanges {
+  /** Added to those that are set. One that is `undefined` is unset. */
+  readonly variables?: Variables;
+  /** An absolute POSIX path, against which the fs and subprocess fakes resolve. At first, "/". */
+  readonly cwd?: string;
+  /** At first, the variable `HOME`, or "/home/user" without it. */
+  readonly homedir?: string;
+  /** At first, "linux". */
+  readonly platform?: NodeJS.Platform;
+}
+
+/** Surroundings that hold only what the test gives them. */
+export interface FakeEnv extends Env {
+  /** Changes the surroundings, for this set of ports alone. */
+  set(changes: EnvChanges): void;
+}
+
+const PLATFORMS = "aix android cygwin darwin freebsd haiku linux netbsd openbsd sunos win32".split(" ");
+
+const CHANGES: Record<keyof EnvChanges, FieldRule> = {
+  variables: VARIABLES,
+  cwd: ['an absolute path, such as "/app"', (path) => isSystemText(path) && path.startsWith("/")],
+  homedir: ["a path", isSystemText],
+  platform: [`one of ${PLATFORMS.join(", ")}`, (name) => PLATFORMS.includes(name as string)],
+};
+
+const TRAITS: PortTraits = {
+  callLimit: 500_000,
+  quiet: ["cwd", "homedir", "platform"],
+  showArgs: ({ method }) => (method === "parse" ? "schema" : undefined),
+  showValue: (value, { method }) => (method === "parse" ? "" : value === undefined ? "not set" : "set"),
+};
+
+/** Has the values with secret names, or with credentials inside, masked wherever they turn up. */
+export function keepSecret(secrets: Secrets, variables: Variables): void {
+  for (const [name, value = ""] of Object.entries(variables)) {
+    // A shell's PWD is its working directory.
+    if ((isSecretName(name) && name !== "PWD") || secrets.mask(value) !== value) secrets.add(value);
+    const url = URL.canParse(value) ? new URL(value) : undefined;
+    if (!url?.password) continue;
+    secrets.add(url.password);
+    secrets.add(unescape(url.password));
+  }
+}
+
+/** `cwd` and `homedir` read those directories without a line in the journal, for the other fakes. */
 export function createFakeEnv(
   engine: Engine,
-  _variables: Readonly<Record<string, string | undefined>>,
-): { env: FakeEnv; cwd: () => string } {
-  return { env: engine.fake("env", {}, () => "prompt", {}, {}), cwd: () => "/" };
+  initial: Variables,
+): { env: FakeEnv; cwd: () => string; homedir: () => string } {
+  const variables = Object.create(null) as Record<string, string>;
+  let cwd = "/";
+  let homedir: string | undefined;
+  let platform: NodeJS.Platform = "linux";
+
+  function assign(changes: Variables): void {
+    keepSecret(engine.secrets, changes);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value === undefined) delete variables[name];
+      else variables[name] = value;
+    }
+  }
+
+  checkFields("The options of createFakePorts", { env: initial }, { env: VARIABLES });
+  assign(initial);
+  const effects: Env = {
+    get: (name) => getVariable(variables, name),
+    parse: (schema) => parseVariables(variables, schema),
+    cwd: () => cwd,
+    homedir: () => homedir ?? variables.HOME ?? "/home/user",
+    platform: () => platform,
+  };
+  const env = engine.fake("env", effects, () => "prompt", TRAITS, {
+    set(changes: EnvChanges): void {
+      checkFields("The argument of env.set", changes, CHANGES);
+      assign(changes.variables ?? {});
+      cwd = posix.resolve(changes.cwd ?? cwd);
+      homedir = changes.homedir ?? homedir;
+      platform = changes.platform ?? platform;
+    },
+  });
+  return { env, cwd: effects.cwd, homedir: effects.homedir };
 }

@@ -1,1 +1,1 @@
-export type { FakeEnv } from "./index.js";
+export type { EnvChanges, FakeEnv } from "./index.js";

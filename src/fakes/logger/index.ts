@@ -1,8 +1,47 @@
+import { format } from "node:util";
 import type { Engine } from "../../engine/engine.js";
-import type { Logger } from "../../ports/logger.js";
+import type { PortTraits } from "../../engine/port.js";
+import { snapshot } from "../../engine/snapshot.js";
+import type { Logger, LogLevel } from "../../ports/logger.js";
 
-export interface FakeLogger extends Logger {}
+/** One line of the log, as it was when it was logged. */
+export interface LogEntry {
+  readonly level: LogLevel;
+  /** The leading string, with its placeholders filled. If there is none, words for the first argument. */
+  readonly message: string;
+  /** The arguments after the leading string. If there is none, all of them. */
+  readonly args: readonly unknown[];
+  /** The virtual wall clock, in epoch milliseconds. */
+  readonly time: number;
+}
+
+/** A log that prints nothing. */
+export interface FakeLogger extends Logger {
+  /** What has been logged, in order. */
+  readonly entries: readonly LogEntry[];
+}
+
+const TRAITS: PortTraits = { callLimit: 500_000 };
+
+/** The start of the line that the console would print, less an error's stack, which no test could pin. */
+function messageOf(args: readonly unknown[]): string {
+  const [first, ...rest] = args;
+  if (first instanceof Error) return String(first);
+  if (typeof first !== "string") return format(...args.slice(0, 1));
+  const wanted = first.replaceAll("%%", "").match(/%[sdifjoOc]/g)?.length ?? 0;
+  if (rest.length <= wanted) return format(...args);
+  // `format` reads `%%` only when more arguments follow, so an empty one stands in for them.
+  return format(first, ...rest.slice(0, wanted), "").slice(0, -1);
+}
 
 export function createFakeLogger(engine: Engine): FakeLogger {
-  return engine.fake("logger", {}, () => "deferred", {}, {});
+  const entries: LogEntry[] = [];
+  const at =
+    (level: LogLevel) =>
+    (...args: unknown[]): void => {
+      const rest = typeof args[0] === "string" ? args.slice(1) : args;
+      entries.push({ level, message: messageOf(args), args: snapshot(rest), time: engine.time.now });
+    };
+  const effects: Logger = { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+  return engine.fake("logger", effects, () => "prompt", TRAITS, { entries });
 }

@@ -1,1 +1,1 @@
-export type { FakeLogger } from "./index.js";
+export type { FakeLogger, LogEntry } from "./index.js";

@@ -1,0 +1,34 @@
+import type { Call } from "../../engine/call.js";
+import type { PortTraits } from "../../engine/port.js";
+import type { Secrets } from "../../engine/secrets.js";
+import type { Child, RunOptions, RunResult } from "../../ports/subprocess.js";
+import { abortError } from "../../rules/subprocess.js";
+import { subprocessErrors } from "./failures.js";
+import { showArgv } from "./scripts.js";
+
+function showValue(value: unknown, { method }: Call): string {
+  const { pid, signal, exitCode } = Object(value) as Partial<Child & RunResult>;
+  if (method === "spawn") return pid === undefined ? "not started" : `pid ${pid}`;
+  return signal ?? `exit ${exitCode}`;
+}
+
+/** The traits that need none of the fake's state. A call's arguments may be anything: they are not checked yet. */
+export function subprocessTraits(secrets: Secrets): PortTraits {
+  return {
+    isRemote: true,
+    delaysAnswer: true,
+    callLimit: 200_000,
+    abortError: (signal) => abortError(signal.reason),
+    deadline({ args: [command, args, options] }) {
+      const ms = (options as RunOptions | undefined)?.timeout ?? 0;
+      if (!(ms > 0)) return undefined;
+      return {
+        ms: Math.ceil(ms),
+        error: () => subprocessErrors.timedOut(command as string, args as string[]),
+      };
+    },
+    showArgs: ({ args: [command, args] }) =>
+      showArgv([command, ...(Array.isArray(args) ? args : [])].map(String), secrets).slice(1, -1),
+    showValue,
+  };
+}
