@@ -1,5 +1,6 @@
 import type { Http } from "../ports/http.js";
 
+/** The platform's `fetch`. It is looked up at each call, so tracing that wraps the global later still sees the calls. */
 export function createNodeHttp(): Http {
-  return {};
+  return { fetch: (...args) => fetch(...args) };
 }

@@ -1,0 +1,183 @@
+import type { Engine } from "../../engine/engine.js";
+import { Problem } from "../../engine/problems.js";
+import type { Seeded } from "../../engine/seeded.js";
+import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whole } from "./body.js";
+import { fetchFailed } from "./errors.js";
+import { BODILESS } from "./reply.js";
+import { ArgumentReader, type Hop, type Outgoing, withKnownLength, withSeededBoundary } from "./request.js";
+import { createResponse, type Head, type OnAbort } from "./response.js";
+import {
+  checkHeaders,
+  checkIntegrity,
+  checkPort,
+  dataReply,
+  failure,
+  isHttp,
+  REDIRECTS,
+  redirected,
+} from "./rules.js";
+import { type Server, showHop, type Started } from "./server.js";
+
+type Input = Parameters<typeof fetch>[0];
+
+/** The signal that aborts a call: the one in its options, or else its Request's own. */
+export function signalOf(input: unknown, init: RequestInit | undefined): AbortSignal | undefined {
+  if (init?.signal !== undefined) return init.signal ?? undefined;
+  return input instanceof Request ? input.signal : undefined;
+}
+
+/** A request's signal follows the caller's only while the request is alive, so this holds the request. */
+function abortsOf(request: Request): OnAbort {
+  return (listener) => {
+    const onAbort = (): void => listener(request.signal.reason);
+    request.signal.addEventListener("abort", onAbort);
+    return () => request.signal.removeEventListener("abort", onAbort);
+  };
+}
+
+function discard({ body }: Started): void {
+  if (!isWhole(body)) body.cancel();
+}
+
+/** Reads a body while the call is open, so that a failure is the call's. */
+async function readBeforeAnswer(flow: Flow, onAbort: OnAbort | undefined): Promise<Uint8Array> {
+  const stopListening = onAbort?.(flow.cancel);
+  try {
+    return await readAll(flow);
+  } catch (error) {
+    throw error instanceof Problem ? error : fetchFailed(error);
+  } finally {
+    stopListening?.();
+  }
+}
+
+/** With `integrity`, fetch reads the whole body before it answers. */
+async function verified(
+  body: Whole | Flow | null,
+  integrity: string,
+  onAbort: OnAbort | undefined,
+): Promise<Whole> {
+  if (body === null) throw failure("");
+  const whole = isWhole(body) ? body : await readBeforeAnswer(body, onAbort);
+  checkIntegrity(whole, integrity);
+  return whole;
+}
+
+/** The client's side of a call, by the rules of Node's fetch. */
+export class Client {
+  readonly #engine: Engine;
+  readonly #server: Server;
+  readonly #reader = new ArgumentReader();
+  #boundaries: Seeded | undefined;
+
+  constructor(engine: Engine, server: Server) {
+    this.#engine = engine;
+    this.#server = server;
+  }
+
+  /** Reads its arguments at once, and reaches the server on a later turn. */
+  fetch(input: Input, init: RequestInit | undefined): Promise<Response> {
+    try {
+      const call = this.#reader.read(input, init);
+      if (init?.dispatcher)
+        this.#refuse("the `dispatcher` option, which opens real connections. Leave it out in tests");
+      if (!call.request || !signalOf(input, init)) return this.#send(call, undefined);
+      call.request.signal.throwIfAborted();
+      const onAbort = abortsOf(call.request);
+      return new Promise((resolve, reject) => {
+        const stopListening = onAbort(reject);
+        this.#send(call, onAbort).then(resolve, reject).finally(stopListening);
+      });
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  async #send(call: Outgoing, onAbort: OnAbort | undefined): Promise<Response> {
+    const { redirect, integrity } = call.settings;
+    const signal = call.request?.signal;
+    let { hop } = call;
+    let type: Head["type"] = "basic";
+    await this.#engine.time.turns.next();
+    if (hop.body === null && call.request?.body && !signal?.aborted) hop = await this.#upload(call, onAbort);
+
+    for (let redirects = 0, isRetry = false; ;) {
+      signal?.throwIfAborted();
+      const exchange = this.#exchange(hop, onAbort);
+      const reply = exchange instanceof Promise ? await exchange : exchange;
+      const { status, statusText, headers } = reply;
+      const isRedirect = REDIRECTS.includes(status) && redirect !== "manual";
+      const isFinal = !isRedirect || (redirect === "follow" && !headers.has("location"));
+      // Fetch tries a misdirected request once more, on a new connection.
+      isRetry = status === 421 && !isRetry && !hop.isStreamed;
+      if (isFinal && !isRetry && status !== 407 && !signal?.aborted) {
+        const head = { status, statusText, headers, url: hop.url.href, redirected: redirects > 0, type };
+        const body = this.#receive(hop, reply);
+        return createResponse(head, integrity ? await verified(body, integrity, onAbort) : body, onAbort);
+      }
+      discard(reply);
+      signal?.throwIfAborted();
+      if (status === 407) throw failure("");
+      if (isRetry) continue;
+      if (redirect === "error") throw failure("unexpected redirect");
+      hop = redirected(hop, reply, ++redirects);
+      if (hop.url.origin === call.hop.url.origin) continue;
+      if (hop.mode === "same-origin") throw failure('request mode cannot be "same-origin"');
+      if (hop.mode === "no-cors")
+        this.#refuse(
+          'the opaque response of a redirect to another origin in "no-cors" mode. Leave `mode` out',
+        );
+      type = "cors";
+    }
+  }
+
+  async #upload({ hop, request, given }: Outgoing, onAbort: OnAbort | undefined): Promise<Hop> {
+    const isStream = Symbol.asyncIterator in Object(given);
+    const sized = given === null ? withKnownLength(request!) : isStream ? undefined : request;
+    const flow = flowOf(this.#engine, `The body of ${showHop(hop)}`, (sized ?? request)!.body!);
+    const reading = readBeforeAnswer(flow, onAbort);
+    // A stream may be waiting for the clock. Any other body is real work, which time waits for.
+    if (!sized) return { ...hop, body: await reading, isStreamed: true };
+    const body = await this.#engine.time.holdFor("a request's body", reading);
+    return withSeededBoundary({ ...hop, body }, (this.#boundaries ??= this.#engine.seeded("http")));
+  }
+
+  #exchange(hop: Hop, onAbort: OnAbort | undefined): Started | Promise<Started> {
+    const { protocol, href } = hop.url;
+    if (isHttp(hop.url)) {
+      checkPort(hop.url);
+      checkHeaders(hop);
+      return this.#server.exchange(hop, onAbort);
+    }
+    if (protocol === "data:") return dataReply(href);
+    if (protocol === "blob:")
+      this.#refuse("blob: URLs, which can lead to a real file. Read the Blob itself, or use a data: URL");
+    if (protocol === "about:") throw failure("about scheme is not supported");
+    throw failure(protocol === "file:" ? "not implemented... yet..." : "unknown scheme");
+  }
+
+  /** The body that the caller gets. */
+  #receive(hop: Hop, reply: Started): Whole | Flow | null {
+    const { status, headers, body } = reply;
+    if (hop.method === "HEAD" || BODILESS.includes(status)) {
+      discard(reply);
+      return null;
+    }
+    const declared = headers.get("content-length");
+    const length = declared === null ? undefined : Number(declared);
+    const encoding = headers.get("content-encoding");
+    if (isWhole(body) && !encoding && (length === undefined || length === Buffer.byteLength(body)))
+      return body;
+    const what = `The reply to ${showHop(hop)}`;
+    const flow = overConnection(
+      isWhole(body) ? flowOf(this.#engine, what, [body]) : body,
+      hop.url.href,
+      length,
+    );
+    return encoding ? decoded(this.#engine, what, flow, encoding) : flow;
+  }
+
+  #refuse(what: string): never {
+    throw this.#engine.problems.report("unsupported", `The http fake does not model ${what}.`);
+  }
+}
