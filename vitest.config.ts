@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { testProjects } from "./src/config/index.js";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
@@ -15,19 +16,17 @@ export default defineConfig({
   },
   test: {
     projects: [
+      ...testProjects({
+        include: ["{src,examples}/**/*.test.ts"],
+        // An example that needs a real runtime has a config of its own.
+        exclude: ["**/*.{integration,e2e}.test.ts"],
+        // These import the source by relative paths, and the lint keeps them from patching anything.
+        share: ["src/**"],
+      }),
       {
         extends: true,
         test: {
-          name: "unit",
-          include: ["{src,examples}/**/*.test.ts"],
-          exclude: ["**/*.integration.test.ts", "**/node_modules/**"],
-          isolate: false,
-        },
-      },
-      {
-        extends: true,
-        test: {
-          name: "real",
+          name: "tests",
           include: ["tests/**/*.test.ts"],
           exclude: ["tests/**/fixtures/**", "**/node_modules/**"],
           testTimeout: 120_000,

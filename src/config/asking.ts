@@ -4,7 +4,7 @@ import { COSTLY, kindOf } from "./suffixes.js";
 
 /** Whether `--project` names it outright. A wildcard or a negation is not asking. */
 export const isNamed = (name: string, filters: readonly string[]): boolean =>
-  filters.some((filter) => filter.toLowerCase() === name);
+  filters.some((filter) => filter.toLowerCase() === name.toLowerCase());
 
 /**
  * False only for a `vitest` command that cannot be asking for the project. Leaving such a project out spares
@@ -12,7 +12,7 @@ export const isNamed = (name: string, filters: readonly string[]): boolean =>
  */
 export function mayBeNamed(name: string, [, program = "", ...args]: readonly string[]): boolean {
   const isCommand = /(?:^|[\\/])vitest(?:\.mjs)?$/.test(program);
-  return !isCommand || args.some((arg) => arg.toLowerCase().split("=").at(-1) === name);
+  return !isCommand || args.some((arg) => arg.toLowerCase().includes(name));
 }
 
 /** Says why files that the user would expect to run do not. `paths` are the command's file filters. */

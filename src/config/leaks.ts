@@ -34,7 +34,7 @@ const SPREAD_WRITE = /(?<=^|[;{(\n])[ \t]*[[{]([^=;{}]{1,200})[\]}]\s*=(?![=>])/
 const REDEFINITION =
   /\b(?:delete\s|(?:Object|Reflect)\s*\.\s*(?:assign|set|define\w+|deleteProperty|setPrototypeOf|freeze)\s*\()[\s(]*([\w$]+)/g;
 const ALIAS = new RegExp(
-  String.raw`\b(?:const|let|var)\s+([\w$]+|\{[^{}]*\})\s*(?::[^=;]{1,200})?=\s*(?:await\s+)?([\w$]+)(?:${MEMBER}){0,20}\s*?(?:[;,\r\n]|as\b|$)`,
+  String.raw`\b(?:const|let|var)\s+([\w$]+|\{[^{}]*\})\s*(?::[^=;]{1,200})?=\s*(?:await\s+)?([\w$]+)(?:${MEMBER}){0,20}\s*?(?:[;,\n]|as\b|$)`,
   "g",
 );
 const VI_CALL = /(?<![\w$]|meta\.)(vi|vitest|jest)\s*[!?]?\.\s*([a-z][\w$]*)/g;
@@ -45,6 +45,8 @@ const CHANGES_PROCESS =
 /** Harmless in a setup file, which does the same for every test file. */
 const CHANGES_DEFAULTS = /\b(?:seedEnv|addEqualityTesters|addSnapshotSerializer)(?=\s*\()/;
 const UNKNOWN_IMPORT = /(?<![\w$.])(?:import|require|eval)\s*\(|\bimport\.meta\.glob\b/;
+const KEEPS_A_MOCK =
+  /^ ?(?<!\n )(?:export|const|let|var)\b(?:(?!=>|\bfunction\b|\n\w)[^]){0,2000}?\bvi\.fn\b/m;
 const BRACE_OR_HOOK =
   /[{}]|(?<![\w$.]|=>\s*)(?:(?:test|it)\.)?(?:before|after|around)(?:Each|All)\s*\(|(?<![\w$.]|=>\s*)(?:describe|test|it)\s*\(\s*"/g;
 
@@ -116,6 +118,7 @@ export function leakIn(source: Source, { isEntry, isSetup }: Role): string | und
   if (call) return `calls ${call[0]}`;
   if (UNKNOWN_IMPORT.test(code)) return "loads code that is known only at run time";
   if (!isEntry && registersOnLoad(code)) return "registers hooks or tests when it is imported";
+  if (!isEntry && code.includes("vi.fn") && KEEPS_A_MOCK.test(code)) return "keeps a vi.fn(), with its calls";
   return mocking(source) ?? patching(source);
 }
 

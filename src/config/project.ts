@@ -4,7 +4,7 @@ import type { TestProject, VitestPluginContext } from "vitest/node";
 import { isNamed, noticeOf } from "./asking.js";
 import type { ProjectOptions, TestProjectsOptions } from "./options.js";
 import { globOf, isLeftOut, type Kind, kindOf } from "./suffixes.js";
-import { dividerFor, ISOLATED, SHARED } from "./unit.js";
+import { ISOLATED, joinPair, SHARED } from "./unit.js";
 
 type TestOptions = NonNullable<TestProjectInlineConfiguration["test"]>;
 
@@ -20,9 +20,9 @@ export interface Plan {
 
 /** Undoes what inheriting from the root would get wrong. Vite joins lists, so this edits in place. */
 function inherit(test: TestOptions, { name, kind, own, timeout }: Plan, options: TestProjectsOptions): void {
-  if (kind !== "browser" && test.browser?.enabled)
+  if (kind !== "browser" && (test.browser?.enabled || test.browser?.instances?.length))
     throw new Error(
-      "The root config turns on test.browser, which would send every test to the browser. " +
+      "The root config sets test.browser, which would send every test to the browser. " +
         "Move those options to testProjects({ browser }), which runs the .browser.test files there.",
     );
   test.include = [...(options.include ?? test.include ?? [globOf(kind)])];
@@ -43,10 +43,10 @@ function inherit(test: TestOptions, { name, kind, own, timeout }: Plan, options:
 function narrow(project: TestProject, { name, kind, isCostly }: Plan, options: TestProjectsOptions): void {
   const filters = project.vitest.config.project;
   const isAsked =
-    isNamed(name, filters) || !(isCostly || (kind === "unit" && isNamed(`!${SHARED}`, filters)));
+    isNamed(project.name, filters) || !(isCostly || (kind === "unit" && isNamed(`!${SHARED}`, filters)));
   const fits = (file: string): boolean =>
     isAsked && kindOf(file) === kind && !isLeftOut(file, process.platform);
-  const divide = kind === "unit" ? dividerFor(project, options) : undefined;
+  const divide = kind === "unit" ? joinPair(name, project, options) : undefined;
   const glob = project.globTestFiles.bind(project);
   const matches = project.matchesTestGlob.bind(project);
 

@@ -173,6 +173,15 @@ test("a helper may register hooks when called, but not when imported", async () 
   );
 });
 
+test("a helper may make mock functions, but not keep one", async () => {
+  const importer = `${OPT_IN}import "./helper"`;
+  const makes = "export const a = 1\nexport function b() {\n  const c = vi.fn()\n}\nconst d = () => vi.fn()";
+  expect(await verdict(importer, { "helper.ts": makes })).toBe("shares");
+  expect(await verdict(importer, { "helper.ts": "export const db = {\n  find: vi.fn(),\n}" })).toBe(
+    "helper.ts keeps a vi.fn(), with its calls",
+  );
+});
+
 test("a setup file isolates every test if it patches, and none if it gives each the same defaults", async () => {
   expect(await verdict(OPT_IN, { "setup.ts": PATCH }, ["setup.ts"])).toBe(
     "in the setup, setup.ts assigns to globalThis.fetch",

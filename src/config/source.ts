@@ -1,4 +1,4 @@
-import jsTokens from "js-tokens";
+import jsTokens, { type JSXToken, type Token } from "js-tokens";
 
 /** One module that a file loads at run time. */
 export interface Import {
@@ -23,39 +23,42 @@ const DECLARATION =
 const CALL = /(?<![\w$.])(typeof\s+)?(?:import|require)\s*\(\s*"(\d+)"\s*[,)]/g;
 const TYPES_ONLY = /^type\s+[^\s,]|^type\s*[{*]/;
 
-/** Takes comments and the text of literals out, so that neither is mistaken for code. */
+/** A token without the text of literals, so that none of it is mistaken for code. */
+function masked(token: Token | JSXToken, strings: string[]): string {
+  switch (token.type) {
+    case "StringLiteral":
+    case "NoSubstitutionTemplate":
+      return token.closed ? `"${strings.push(token.value.slice(1, -1)) - 1}"` : token.value;
+    case "TemplateHead":
+      return "`(";
+    case "TemplateMiddle":
+      return ",";
+    case "TemplateTail":
+      return ")`";
+    case "RegularExpressionLiteral":
+      return token.closed ? "/_/" : token.value;
+    case "JSXIdentifier":
+      // As a member, an attribute such as `location={here}` is not taken for an assignment.
+      return `.${token.value}`;
+    case "JSXText":
+      // It stays, because a TypeScript generic can pass for a tag, and the code after it for text.
+      return token.value.replace(/\s{2,}/g, "\n ");
+    default:
+      return token.value;
+  }
+}
+
+/** Shrinks each run of space and comments to a space, a line break, or a line break and an indent. */
 function mask(text: string, isJsx: boolean, strings: string[]): string {
   let code = "";
+  let gap = "";
   for (const token of isJsx ? jsTokens(text, { jsx: true }) : jsTokens(text)) {
-    switch (token.type) {
-      case "StringLiteral":
-      case "NoSubstitutionTemplate":
-        code += token.closed ? `"${strings.push(token.value.slice(1, -1)) - 1}"` : token.value;
-        break;
-      case "TemplateHead":
-        code += "`(";
-        break;
-      case "TemplateMiddle":
-        code += ",";
-        break;
-      case "TemplateTail":
-        code += ")`";
-        break;
-      case "RegularExpressionLiteral":
-        code += token.closed ? "/_/" : token.value;
-        break;
-      case "MultiLineComment":
-      case "SingleLineComment":
-      case "HashbangComment":
-        code += " ";
-        break;
-      case "JSXIdentifier":
-        // As a member, an attribute such as `location={here}` is not taken for an assignment.
-        code += `.${token.value}`;
-        break;
-      // JSX text stays, because a TypeScript generic can pass for a tag, and the code after it for text.
-      default:
-        code += token.value;
+    const { type } = token;
+    if (type === "LineTerminatorSequence") gap = "\n";
+    else if (type === "WhiteSpace" || type.endsWith("Comment")) gap = gap.startsWith("\n") ? "\n " : " ";
+    else {
+      code += gap + masked(token, strings);
+      gap = "";
     }
   }
   return code;

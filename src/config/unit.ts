@@ -14,15 +14,20 @@ export const ISOLATED = "unit-isolated";
 /** Gives the name of each file's project. */
 export type Divide = (files: readonly string[]) => Promise<string[]>;
 
+/** The unit projects of one config, as far as `--project` left them. */
+interface Pair {
+  readonly projects: Map<string, TestProject>;
+  readonly divide: Divide;
+}
+
 const debug = debuglog("stillport");
-const dividers = new WeakMap<object, Divide>();
+const pairs = new WeakMap<object, Map<string, Pair>>();
 
 function createDivider(project: TestProject, options: TestProjectsOptions): Divide {
   const { root, environment, setupFiles } = project.config;
   const show = (path: string): string => relative(root, path).replaceAll("\\", "/");
-  const [isIsolated, isShared] = [options.isolate, options.share].map((globs = []) =>
-    picomatch([...globs], { dot: true }),
-  );
+  const isIsolated = picomatch([...(options.isolate ?? [])], { dot: true });
+  const isShared = picomatch([...(options.share ?? [])], { dot: true });
   const sort = createSorter(
     {
       show,
@@ -39,8 +44,8 @@ function createDivider(project: TestProject, options: TestProjectsOptions): Divi
     const reasons = new Map<string, string | undefined>();
     for (const file of files) {
       if (!hasTestEnding(file)) reasons.set(file, "it is not named as a test");
-      else if (isIsolated!(show(file))) reasons.set(file, "it matches the option `isolate`");
-      else if (isShared!(show(file))) reasons.set(file, undefined);
+      else if (isIsolated(show(file))) reasons.set(file, "it matches the option `isolate`");
+      else if (isShared(show(file))) reasons.set(file, undefined);
       else if (environment !== "node") reasons.set(file, `the environment is ${environment}`);
     }
     const open = files.filter((file) => !reasons.has(file));
@@ -54,44 +59,48 @@ function createDivider(project: TestProject, options: TestProjectsOptions): Divi
 }
 
 /** Rewrites the list that Vitest is about to run, since an edit can move a file and a new one fits both. */
-async function reassign(vitest: Vitest, specifications: TestSpecification[], divide: Divide): Promise<void> {
-  const isUnit = ({ project, pool }: TestSpecification): boolean =>
-    pool !== "typescript" && [SHARED, ISOLATED].includes(project.name);
-  const units = [...new Map(specifications.filter(isUnit).map((each) => [each.moduleId, each])).values()];
-  const names = await divide(units.map(({ moduleId }) => moduleId));
-  const others = specifications.filter((each) => !isUnit(each));
+async function reassign(vitest: Vitest, specifications: TestSpecification[], pair: Pair): Promise<void> {
+  const projects = [...pair.projects.values()];
+  const isOurs = ({ project, pool }: TestSpecification): boolean =>
+    pool !== "typescript" && projects.includes(project);
+  const units = [...new Map(specifications.filter(isOurs).map((each) => [each.moduleId, each])).values()];
+  const names = await pair.divide(units.map(({ moduleId }) => moduleId));
 
-  specifications.splice(0, specifications.length, ...others);
+  specifications.splice(0, specifications.length, ...specifications.filter((each) => !isOurs(each)));
   units.forEach((specification, index) => {
     const { moduleId, testLines } = specification;
-    const project = vitest.projects.find(({ name }) => name === names[index]);
+    const project = pair.projects.get(names[index]!);
     if (project === specification.project) specifications.push(specification);
     else if (project) specifications.push(project.createSpecification(moduleId, testLines));
     // A result from the other project would stay in every later summary.
-    const results = vitest.state.filesMap.get(moduleId);
-    const stale = names[index] === SHARED ? ISOLATED : SHARED;
-    if (results)
-      vitest.state.filesMap.set(
-        moduleId,
-        results.filter(({ projectName }) => projectName !== stale),
-      );
+    const other = projects.find((each) => each !== project);
+    const results = vitest.state.filesMap.get(moduleId)?.filter((each) => each.projectName !== other?.name);
+    if (results) vitest.state.filesMap.set(moduleId, results);
   });
 }
 
-/** The one division that both unit projects go by, so that a file is in exactly one. */
-export function dividerFor(project: TestProject, options: TestProjectsOptions): Divide {
+function createPair(project: TestProject, options: TestProjectsOptions): Pair {
   const { vitest } = project;
-  // A restart keeps the Vitest object and drops its listeners, but makes a new server.
-  const known = dividers.get(vitest.vite);
-  if (known) return known;
-
   let current: Divide | undefined;
-  const divide: Divide = (files) => (current ??= createDivider(project, options))(files);
+  const pair: Pair = {
+    projects: new Map(),
+    divide: (files) => (current ??= createDivider(project, options))(files),
+  };
   vitest.vite.watcher.on("all", () => (current = undefined));
   vitest.onTestsRerun((specifications) => {
     current = undefined;
-    return reassign(vitest, specifications, divide);
+    return reassign(vitest, specifications, pair);
   });
-  dividers.set(vitest.vite, divide);
-  return divide;
+  return pair;
+}
+
+/** Gives the one division that both unit projects of a config go by, so that a file is in exactly one. */
+export function joinPair(name: string, project: TestProject, options: TestProjectsOptions): Divide {
+  // A restart keeps the Vitest object and drops its listeners, but makes a new server.
+  const server = project.vitest.vite;
+  const byRoot = pairs.get(server) ?? new Map<string, Pair>();
+  const pair = byRoot.get(project.config.root) ?? createPair(project, options);
+  pairs.set(server, byRoot.set(project.config.root, pair));
+  pair.projects.set(name, project);
+  return pair.divide;
 }

@@ -123,8 +123,8 @@ test("its migrated files do share one worker", async () => {
 
 test("the same suite fails when every file shares", async () => {
   const directory = project({ ...HALF_MIGRATED, ...config('{ share: ["**"] }', "maxWorkers: 1") });
-  const { code, output } = await run(bin("vitest"), ["run", "--reporter=json"], directory);
-  expect(output).toContain("AssertionError");
+  const { code } = await run(bin("vitest"), ["run", "--reporter=json", "--outputFile=ran.json"], directory);
+  expect(readFileSync(join(directory, "ran.json"), "utf8")).toContain("AssertionError");
   expect(code).toBe(1);
 });
 

@@ -109,7 +109,7 @@ test("each kind adds its own plugins, env, global setup and timeout to the root'
 });
 
 test("browser mode in the root config is refused, with where it belongs", async () => {
-  const directory = project(config("", "browser: { enabled: true }"));
+  const directory = project(config("", "browser: { instances: [{ browser: 'chromium' }] }"));
   const { code, output } = await run(bin("vitest"), ["run"], directory);
   expect(output).toContain("Move those options to testProjects({ browser })");
   expect(code).toBe(1);
