@@ -1,0 +1,54 @@
+import { methodOf } from "../engine/port.js";
+import type { FakeEmail, SentEmail } from "../fakes/index.js";
+import type { EmailMessage } from "../ports/email.js";
+import { checkRecords, entry, type RecordKind } from "./records.js";
+import { engineBehind, type Verdict } from "./verdict.js";
+
+/** A mail as it was given to `send`. Its `messageId`, `envelope`, `accepted` and `time` may be stated too. */
+export type ExpectedMail = Partial<SentEmail>;
+
+const FIELDS = [
+  "from",
+  "to",
+  "cc",
+  "bcc",
+  "replyTo",
+  "subject",
+  "text",
+  "html",
+  "headers",
+  "attachments",
+  "messageId",
+  "envelope",
+  "accepted",
+  "time",
+] satisfies (keyof SentEmail)[];
+
+const bare = (messageId: string): string => messageId.replace(/^<|>$/g, "");
+
+/** The message ids that the code chose, as it wrote them, by their bare form. */
+function chosenIds(email: FakeEmail): Map<string, string> {
+  const ids = new Map<string, string>();
+  for (const { args } of methodOf(email.send)!.calls) {
+    const id = (args[0] as EmailMessage | undefined)?.messageId;
+    if (typeof id === "string") ids.set(bare(id), id);
+  }
+  return ids;
+}
+
+export function checkSent(subject: unknown, expected: unknown): Verdict {
+  const engine = engineBehind(subject, "toHaveSent", "email");
+  const email = subject as FakeEmail;
+  const chosen = chosenIds(email);
+  const kind: RecordKind<SentEmail> = {
+    matcher: "toHaveSent",
+    what: "The mails sent",
+    example: "[{ from, to, subject, text }]",
+    fields: FIELDS,
+    view({ messageId, envelope, accepted, time, ...given }) {
+      const id = chosen.get(bare(messageId));
+      return entry({ ...given, ...(id && { messageId: id }) }, { messageId, envelope, accepted, time });
+    },
+  };
+  return checkRecords(kind, engine, email.sent, expected);
+}

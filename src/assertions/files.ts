@@ -1,0 +1,87 @@
+import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
+import type { FakeFileSystem, FileEntry } from "../fakes/index.js";
+import { isObject } from "../engine/snapshot.js";
+import { type Expected, type Fields, isPattern, kindOf, type Pattern } from "./match.js";
+import { entry, stated } from "./records.js";
+import { compare, describe, engineBehind, Misuse, type Verdict } from "./verdict.js";
+
+/** Every path and what is at it, as `fs.seed` takes them; or one pattern for the whole tree. */
+export type ExpectedFiles =
+  | Readonly<Record<string, Expected<FileEntry> | undefined>>
+  | Pattern<Record<string, FileEntry>>;
+
+/** What `toHaveFiles` may be told. */
+export interface FilesOptions {
+  /** Looks only at what is in this directory, and resolves relative paths against it. */
+  readonly under?: string | undefined;
+}
+
+const CWD = Symbol.for("stillport.cwd");
+const DIRECTORY = { directory: true };
+
+function isFileEntry(value: unknown): boolean {
+  if (typeof value === "string" || value instanceof Uint8Array || isPattern(value)) return true;
+  return isObject(value) && ["directory", "symlink"].includes(Object.keys(value).join());
+}
+
+function requireFiles(expected: unknown): void {
+  if (isPattern(expected)) return;
+  if (!isObject(expected) || kindOf(expected) !== "Object") {
+    throw new Misuse(
+      `toHaveFiles takes an object such as { "/a.txt": "text" }, and was given ${describe(expected)}.`,
+    );
+  }
+  const odd = Object.entries(expected).find(([, value]) => value !== undefined && !isFileEntry(value));
+  if (!odd) return;
+  throw new Misuse(
+    `toHaveFiles cannot expect ${describe(odd[1])} at "${odd[0]}". Give text, bytes, { directory: true }, ` +
+      "{ symlink: target } or a pattern. Paths do not nest, and JSON needs JSON.stringify.",
+  );
+}
+
+/** What `tree` gives, or undefined where there is nothing. */
+function treeOf(fs: FakeFileSystem, path: string): Fields | undefined {
+  try {
+    return fs.tree(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function isDirectory(fs: FakeFileSystem, path: string): boolean {
+  const tree = treeOf(fs, path);
+  return tree !== undefined && !(path in tree);
+}
+
+/** A file's content as text or as bytes, whichever is expected. */
+function inFormOf(wanted: unknown, found: unknown): unknown {
+  if (wanted instanceof Uint8Array && typeof found === "string") return Buffer.from(found);
+  return typeof wanted === "string" && found instanceof Buffer && isUtf8(found) ? found.toString() : found;
+}
+
+export function checkFiles(subject: unknown, expected: unknown, options: unknown = {}): Verdict {
+  const engine = engineBehind(subject, "toHaveFiles", "fs");
+  requireFiles(expected);
+  const { under, ...others } = (options ?? {}) as FilesOptions;
+  if (!["string", "undefined"].includes(typeof under) || Object.keys(others).length > 0) {
+    throw new Misuse('toHaveFiles has one option, a directory, as in { under: "/out" }.');
+  }
+  const fs = subject as FakeFileSystem & { [CWD]: () => string };
+  const base = posix.resolve(fs[CWD](), under ?? ".");
+  const tree = under === undefined ? fs.tree() : (treeOf(fs, base) ?? {});
+
+  // Each stated path is shown as the test wrote it. A directory that `tree` leaves out may be stated too.
+  const files = new Map<string, unknown>(Object.entries(tree));
+  const directories: Fields = {};
+  for (const [written, wanted] of Object.entries(stated(expected))) {
+    const path = posix.resolve(base, written);
+    if (path in tree) {
+      if (written !== path && !(path in stated(expected))) files.delete(path);
+      files.set(written, inFormOf(wanted, tree[path]));
+    } else if (wanted !== undefined && isDirectory(fs, path)) {
+      directories[written] = DIRECTORY;
+    }
+  }
+  return compare("The files", expected, entry(Object.fromEntries(files), directories), engine.secrets);
+}

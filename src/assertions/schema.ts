@@ -1,0 +1,193 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { clip } from "../engine/render.js";
+import { MASK, Secrets } from "../engine/secrets.js";
+import { isObject } from "../engine/snapshot.js";
+import { type Fields, kindOf } from "./match.js";
+import { isSecret, Printer } from "./print.js";
+import { describe, listNotes, Misuse, type Verdict } from "./verdict.js";
+import { describedParts, type Path } from "./zod-shape.js";
+
+const MOST_FAULTS = 50;
+const LONGEST_MESSAGE = 200;
+const DROPPED = "the schema has no such key, so its value would be lost";
+
+type KeysOf<Row> = Row extends readonly (infer Item)[] ? KeysOf<Item> : keyof Row & string;
+type Column<Row> = unknown extends Row ? string : KeysOf<Row>;
+
+/** What `toFitSchema` may be told. */
+export interface FitOptions<Schema extends StandardSchemaV1 = StandardSchemaV1> {
+  /** The columns that the row leaves unset on purpose, such as those that the database fills in. */
+  readonly omit?: readonly Column<StandardSchemaV1.InferInput<Schema>>[] | undefined;
+}
+
+/** A verdict on a row, with what the schema made of it. */
+export interface Fit extends Verdict {
+  readonly output: unknown;
+}
+
+/** Asks that a row set every column but those in `omit`. */
+export interface Completeness {
+  readonly omit: readonly string[];
+  /** What to do about a column that is not set. */
+  readonly advice: string;
+}
+
+interface Fault {
+  readonly path: Path;
+  readonly message: string;
+}
+
+type Result = StandardSchemaV1.Result<unknown>;
+
+/** Work that yields each value that it wants validated, so that it is written once for sync and async schemas. */
+type Validating<T> = Generator<unknown, T, Result>;
+
+function drive<T>(work: Validating<T>, schema: StandardSchemaV1, last?: Result): T | Promise<T> {
+  for (let step = work.next(last!); ;) {
+    if (step.done) return step.value;
+    const result = schema["~standard"].validate(step.value);
+    if (result instanceof Promise) return result.then((settled) => drive(work, schema, settled));
+    step = work.next(result);
+  }
+}
+
+/** The keys of `input`, at any depth, that are not in `output`. */
+function* vanished(input: unknown, output: unknown, path: Path): Generator<Path> {
+  if (input === output || !isObject(input) || !isObject(output)) return;
+  if (Array.isArray(input) && Array.isArray(output)) {
+    for (const [at, item] of input.entries()) yield* vanished(item, output[at], [...path, at]);
+  } else if (kindOf(input) === "Object") {
+    for (const [key, value] of Object.entries(input)) {
+      // A schema that copies a cycle would be followed for ever.
+      if (key in output && path.length < 100) yield* vanished(value, (output as Fields)[key], [...path, key]);
+      else if (!(key in output) && value !== undefined) yield [...path, key];
+    }
+  }
+}
+
+function without(value: unknown, [step, ...rest]: Path): unknown {
+  const { [step!]: member, ...others } = value as Fields;
+  if (Array.isArray(value)) return value.with(step as number, without(member, rest));
+  return rest.length === 0 ? others : { ...(value as Fields), [step!]: without(member, rest) };
+}
+
+/** A key that is not in the output may have been renamed. It is dropped if the output is the same without it. */
+function* droppedKeys(row: unknown, output: unknown): Validating<Fault[]> {
+  const isOutput = (result: Result): boolean => !result.issues && isDeepStrictEqual(result.value, output);
+  const known = new Map<string, boolean>();
+  const faults: Fault[] = [];
+  for (const path of vanished(row, output, [])) {
+    // The items of a list share a schema, so one of them is tried for all.
+    const kind = JSON.stringify(path.map((step) => (typeof step === "number" ? 0 : step)));
+    if (!known.has(kind)) {
+      const result = yield without(row, path);
+      // A schema with a random default never gives one output twice, so nothing shows that it uses the key.
+      known.set(kind, isOutput(result) || (!result.issues && !isOutput(yield row)));
+    }
+    if (known.get(kind) && faults.push({ path, message: DROPPED }) > MOST_FAULTS) break;
+  }
+  return faults;
+}
+
+/** What only the shape of a zod object tells. */
+function* shapeFaults(row: unknown, schema: unknown, complete: Completeness | undefined): Generator<Fault> {
+  const allColumns = new Set<string>();
+  for (const { path, value, columns, strips } of describedParts(schema, row)) {
+    const stale = strips ? Object.keys(value).filter((key) => !columns.includes(key)) : [];
+    for (const key of stale) yield { path: [...path, key], message: DROPPED };
+    const isRow = path.every((step) => typeof step === "number");
+    if (!isRow || !complete) continue;
+    for (const column of columns) {
+      allColumns.add(column);
+      if (column in value || complete.omit.includes(column)) continue;
+      yield { path: [...path, column], message: `not set. ${complete.advice}` };
+    }
+  }
+  if (allColumns.size === 0) return;
+  for (const column of complete!.omit.filter((name) => !allColumns.has(name))) {
+    yield { path: [column], message: "listed in `omit`, but the schema has no such key" };
+  }
+}
+
+function faultOf({ path = [], message }: StandardSchemaV1.Issue): Fault {
+  const keys = Array.from(path, (step) => (isObject(step) ? step.key : step));
+  return { path: keys.map((key) => (typeof key === "number" ? key : String(key))), message };
+}
+
+/** A line for each field. Some libraries quote the value in their message, so that is masked. */
+function describeFaults(faults: readonly Fault[], row: unknown): string[] {
+  const secrets = new Secrets();
+  const print = new Printer(secrets);
+  print.value(row);
+  const lines = new Map<string, string>();
+  for (const { path, message } of faults) {
+    const where = path.reduce<string>((above, step) => print.path(above, step), "") || "the row";
+    const value = path.reduce<unknown>((above, step) => (above as Fields | undefined)?.[step], row);
+    const isHidden =
+      typeof value === "string" && value !== "" && path.some((step) => isSecret(`${step}`, value));
+    const said = isHidden ? message.replaceAll(`"${value}"`, MASK) : message;
+    if (isHidden) secrets.add(value);
+    if (!lines.has(where)) lines.set(where, `${where}: ${clip(said, LONGEST_MESSAGE, secrets)}`);
+    if (lines.size > MOST_FAULTS) break;
+  }
+  return [...lines.values()];
+}
+
+function* judge(
+  what: string,
+  row: unknown,
+  schema: unknown,
+  complete: Completeness | undefined,
+): Validating<Fit> {
+  const result = yield row;
+  const output = result.issues ? undefined : result.value;
+  const faults = [
+    ...(result.issues?.map(faultOf) ?? []),
+    ...shapeFaults(row, schema, complete),
+    ...(yield* droppedKeys(row, output)),
+  ];
+  const pass = !result.issues && faults.length === 0;
+  return {
+    pass,
+    output,
+    explain: () => ({
+      message: pass
+        ? `${what} fits the schema, and was expected not to.`
+        : listNotes(`${what} does not fit the schema.`, describeFaults(faults, row), MOST_FAULTS),
+    }),
+  };
+}
+
+/** Validates `row`, and looks for what validation lets through. `what` names the row in a failure. */
+export function fit(
+  what: string,
+  row: unknown,
+  schema: StandardSchemaV1,
+  complete?: Completeness,
+): Fit | Promise<Fit> {
+  return drive(judge(what, row, schema, complete), schema);
+}
+
+export function requireSchema(schema: unknown, taker: string): asserts schema is StandardSchemaV1 {
+  if (typeof (schema as Partial<StandardSchemaV1> | undefined)?.["~standard"]?.validate === "function")
+    return;
+  throw new Misuse(
+    `${taker} takes a Standard Schema, such as zod's, and was given ${describe(schema)}. ` +
+      "For a Drizzle table, give createInsertSchema(table) from drizzle-zod.",
+  );
+}
+
+export function checkFitsSchema(
+  row: unknown,
+  schema: unknown,
+  options: unknown = {},
+): Verdict | Promise<Verdict> {
+  requireSchema(schema, "toFitSchema");
+  if (row instanceof Promise) throw new Misuse(`toFitSchema checks a row, and was given ${describe(row)}.`);
+  const { omit = [], ...others } = (options ?? {}) as FitOptions;
+  if (!Array.isArray(omit) || Object.keys(others).length > 0) {
+    throw new Misuse('toFitSchema has one option, a list of columns, as in { omit: ["id"] }.');
+  }
+  return fit("The row", row, schema, { omit, advice: "Set it, or list it in `omit`" });
+}

@@ -1,0 +1,52 @@
+import type { Engine } from "../engine/engine.js";
+import type { Command, FakeSubprocess } from "../fakes/index.js";
+import type { Subprocess } from "../ports/subprocess.js";
+import { wantsList } from "./match.js";
+import { checkRecords, entry, hasFields, type RecordKind, stated } from "./records.js";
+import { engineBehind, type Verdict } from "./verdict.js";
+
+/** A command in full, or only its program and arguments: `["git", "status"]`. */
+export type ExpectedCommand = Partial<Command> | readonly string[];
+
+const keyOf = (command: unknown, args: unknown): string =>
+  `${command}\0${Array.isArray(args) ? args.join("\0") : ""}`;
+
+/** The `cwd` option that each command was started with. The nth run of a command line is the nth call for it. */
+function chosenDirectories(engine: Engine, commands: readonly Command[]): Map<Command, string | undefined> {
+  const calls = engine.calls.filter(({ port }) => port === "subprocess");
+  const given = new Map<string, (string | undefined)[]>();
+  for (const call of calls.reverse()) {
+    const [command, args, options] = call.args as Parameters<Subprocess["run"]>;
+    const key = keyOf(command, args);
+    if (!given.get(key)?.push(options?.cwd)) given.set(key, [options?.cwd]);
+  }
+  return new Map(commands.map((run) => [run, given.get(keyOf(run.command, run.args))?.pop()]));
+}
+
+export function checkRun(subject: unknown, expected: unknown): Verdict {
+  const engine = engineBehind(subject, "toHaveRun", "subprocess");
+  const { commands } = subject as FakeSubprocess;
+  let chosen: Map<Command, string | undefined> | undefined;
+  const kind: RecordKind<Command> = {
+    matcher: "toHaveRun",
+    what: "The commands run",
+    example: '[["git", "status"]] or [{ command, args, cwd }]',
+    fields: ["command", "args", "cwd", "env", "stdin", "time"],
+    isShort: Array.isArray,
+    view(run, wanted) {
+      const { command, args, env, stdin } = run;
+      if (wantsList(wanted)) return [command, ...args];
+      const cwd = (chosen ??= chosenDirectories(engine, commands)).get(run);
+      const given = {
+        command,
+        ...(args.length > 0 && { args }),
+        // It may be stated as the code wrote it, or as the absolute path that it led to.
+        ...(cwd !== undefined && { cwd: stated(wanted)["cwd"] === cwd ? cwd : run.cwd }),
+        ...(hasFields(env) && { env }),
+        ...(stdin !== "" && { stdin }),
+      };
+      return entry(given, { ...run });
+    },
+  };
+  return checkRecords(kind, engine, commands, expected);
+}
