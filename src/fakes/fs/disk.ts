@@ -1,0 +1,207 @@
+import type { Engine } from "../../engine/engine.js";
+import type { Seeded } from "../../engine/seeded.js";
+import type { Code } from "./errors.js";
+import { Directory, File, Link, type Node } from "./inodes.js";
+import { isAlias, PATH_MAX, type Place, READ, type Surroundings, Walker, WRITE } from "./walk.js";
+
+/** Linux's flags for `open`. */
+export const O = {
+  WRONLY: 0o1,
+  RDWR: 0o2,
+  CREAT: 0o100,
+  EXCL: 0o200,
+  TRUNC: 0o1000,
+  APPEND: 0o2000,
+  DIRECTORY: 0o200000,
+  NOFOLLOW: 0o400000,
+} as const;
+
+const UMASK = 0o022;
+const SET_USER = 0o4000;
+const SET_GROUP = 0o2000;
+const GROUP_RUNS = 0o010;
+const DAY_SECONDS = 86_400;
+/** Strings and arrays live on the JavaScript heap, which runs out well before Buffers do. */
+const BUDGETS = {
+  bytes: [2 ** 31, "2 GiB of data"],
+  heap: [2 ** 29, "512 MiB of text and listings"],
+} as const;
+
+export type Versions = Pick<NodeJS.ProcessVersions, "node" | "uv">;
+
+/** Linux's system calls. Each checks in the kernel's order, so the same one of several refusals comes first. */
+export class Disk extends Walker {
+  readonly engine: Engine;
+  /** The source of `mkdtemp`'s names. */
+  readonly names: Seeded;
+  /** Where releases differ, the fake follows these: Node's major version, and libuv's minor. */
+  readonly node: number;
+  readonly libuv: number;
+  /** The text that was written last. Writing it again takes no more of the heap. */
+  lastText = "";
+  readonly #spent = { bytes: 0, heap: 0 };
+
+  constructor(engine: Engine, surroundings: Surroundings, versions: Versions) {
+    super(surroundings);
+    this.engine = engine;
+    this.names = engine.seeded("fs");
+    this.node = Number.parseInt(versions.node);
+    this.libuv = Number(versions.uv.split(".")[1]);
+  }
+
+  /** Counts memory that is about to be taken. The journal keeps all that is read and written. */
+  spend(amount: number, kind: keyof typeof BUDGETS = "bytes"): void {
+    const [most, words] = BUDGETS[kind];
+    if (this.#spent[kind] + amount > most) {
+      throw this.engine.problems.report(
+        "limit",
+        `The fs fake has handled more than ${words}, all of which it keeps in memory. ` +
+          "End the loop that does this, or use the `tempDir` fixture and a real disk for data this large.",
+      );
+    }
+    this.#spent[kind] += amount;
+  }
+
+  /** Notes a read as `relatime` does: only the first after a change, or after a day. */
+  noteRead(node: Node): void {
+    const { seconds } = node.atime;
+    const isStale = seconds <= node.mtime.seconds || seconds <= node.ctime.seconds;
+    if (isStale || this.now().seconds - seconds >= DAY_SECONDS) node.atime = this.now();
+  }
+
+  noteChange(node: Node): void {
+    node.mtime = node.ctime = this.now();
+    if (node instanceof File) node.mode &= ~(SET_USER | (node.mode & GROUP_RUNS ? SET_GROUP : 0));
+  }
+
+  open(path: string, flags: number, mode: number): File | Directory | Code {
+    if (flags & O.CREAT && flags & O.DIRECTORY) return "EINVAL";
+    const place = flags & O.CREAT ? this.#placeToCreate(path, flags) : this.find(path, !(flags & O.NOFOLLOW));
+    if (typeof place === "string") return place;
+    const { node } = place;
+    if (!node) return this.#create(place, new File(++this.inodes, mode & 0o7777 & ~UMASK, this.now()));
+    if (flags & O.CREAT && flags & O.EXCL) return "EEXIST";
+    if (flags & O.DIRECTORY && !(node instanceof Directory)) return "ENOTDIR";
+    if (node instanceof Link) return "ELOOP";
+    const writes = flags & (O.WRONLY | O.RDWR | O.TRUNC);
+    if (node instanceof Directory && (writes || flags & O.CREAT)) return "EISDIR";
+    if (!this.allows(node, (writes ? WRITE : 0) | (flags & O.WRONLY ? 0 : READ))) return "EACCES";
+    if (flags & O.TRUNC) this.resize(node as File, 0);
+    return node;
+  }
+
+  write(file: File, data: Buffer, at: number): void {
+    this.spend(data.length + (at === file.size ? file.hole : 0));
+    file.write(data, at);
+    this.noteChange(file);
+  }
+
+  resize(file: File, size: number): void {
+    file.resize(size);
+    this.noteChange(file);
+  }
+
+  mkdir(path: string, mode: number): Directory | Code {
+    const place = this.#vacancy(path);
+    if (typeof place === "string") return place;
+    const bits = (mode & 0o1777 & ~UMASK) | (place.directory.mode & SET_GROUP);
+    return this.#create(place, new Directory(++this.inodes, bits, this.now()));
+  }
+
+  symlink(target: string, path: string): Link | Code {
+    if (target === "") return "ENOENT";
+    if (target.length >= PATH_MAX) return "ENAMETOOLONG";
+    const place = this.#vacancy(path);
+    if (typeof place === "string") return place;
+    if (place.hasSlash) return "ENOENT";
+    return this.#create(place, Object.assign(new Link(++this.inodes, 0o777, this.now()), { target }));
+  }
+
+  unlink(path: string): Code | undefined {
+    const place = this.#entry(path);
+    if (typeof place === "string") return place;
+    const { directory, name, node, hasSlash } = place;
+    if (!node) return "ENOENT";
+    if (isAlias(name) || hasSlash) return node instanceof Directory ? "EISDIR" : "ENOTDIR";
+    if (!this.allows(directory, WRITE)) return "EACCES";
+    return node instanceof Directory ? "EISDIR" : this.remove(directory, name);
+  }
+
+  rmdir(path: string): Code | undefined {
+    const place = this.#entry(path);
+    if (typeof place === "string") return place;
+    const { directory, name, node } = place;
+    if (isAlias(name)) return name === "" ? "EBUSY" : name === "." ? "EINVAL" : "ENOTEMPTY";
+    if (!node) return "ENOENT";
+    if (!this.allows(directory, WRITE)) return "EACCES";
+    if (!(node instanceof Directory)) return "ENOTDIR";
+    return node.entries.size > 0 ? "ENOTEMPTY" : this.remove(directory, name);
+  }
+
+  rename(oldPath: string, newPath: string): Code | undefined {
+    const from = this.locate(oldPath);
+    if (typeof from === "string") return from;
+    const to = this.locate(newPath);
+    if (typeof to === "string") return to;
+    if (isAlias(from.name) || isAlias(to.name)) return "EBUSY";
+    const refusal = this.look(from) ?? (from.node ? this.look(to) : "ENOENT");
+    if (refusal) return refusal;
+    const node = from.node!;
+    const replaced = to.node;
+    const isDirectory = node instanceof Directory;
+    if (isDirectory && node.contains(to.directory)) return "EINVAL";
+    if (replaced instanceof Directory && replaced.contains(from.directory)) return "ENOTEMPTY";
+    if (!isDirectory && (from.hasSlash || to.hasSlash)) return "ENOTDIR";
+    if (replaced === node) return undefined;
+    if (!this.allows(from.directory, WRITE) || !this.allows(to.directory, WRITE)) return "EACCES";
+    if (replaced && replaced instanceof Directory !== isDirectory) return isDirectory ? "ENOTDIR" : "EISDIR";
+    // A directory that changes parent has its own `..` rewritten.
+    if (isDirectory && from.directory !== to.directory && !this.allows(node, WRITE)) return "EACCES";
+    if (replaced instanceof Directory && replaced.entries.size > 0) return "ENOTEMPTY";
+    if (replaced) this.remove(to.directory, to.name);
+    if (isDirectory) node.isStandard = false;
+    from.directory.delete(from.name);
+    this.noteChange(from.directory);
+    this.#create(to, node);
+    node.ctime = this.now();
+    return undefined;
+  }
+
+  /** Takes a name out of a directory, with no checks. */
+  remove(directory: Directory, name: string): undefined {
+    const node = directory.entries.get(name);
+    if (node instanceof Directory) node.isRemoved = true;
+    directory.delete(name);
+    this.noteChange(directory);
+  }
+
+  #entry(path: string): Place | Code {
+    const place = this.locate(path);
+    return typeof place === "string" ? place : (this.look(place) ?? place);
+  }
+
+  #vacancy(path: string): Place | Code {
+    const place = this.#entry(path);
+    return typeof place !== "string" && place.node ? "EEXIST" : place;
+  }
+
+  /** Creating a file follows a link even to where nothing is yet. */
+  #placeToCreate(path: string, flags: number): Place | Code {
+    let place = this.locate(path);
+    while (typeof place !== "string") {
+      if (place.hasSlash && !isAlias(place.name)) return "EISDIR";
+      const refusal = this.look(place);
+      if (refusal) return refusal;
+      if (!(place.node instanceof Link) || flags & (O.EXCL | O.NOFOLLOW)) break;
+      place = this.through(place, place.node);
+    }
+    return place;
+  }
+
+  #create<T extends Node>({ directory, name }: Place, node: T): T | Code {
+    if (!this.allows(directory, WRITE)) return "EACCES";
+    directory.add(name, node);
+    this.noteChange(directory);
+    return node;
+  }
+}

@@ -1,0 +1,138 @@
+import type { Call } from "../../engine/call.js";
+import { failsAfter } from "../../engine/faults.js";
+import type { Fault } from "../../engine/port.js";
+import { readOptions, readPath, readThreeFlags } from "./arguments.js";
+import { copy, isChunks, isData, toBytes } from "./contents.js";
+import { type Disk, O } from "./disk.js";
+import { type Code, must, systemError } from "./errors.js";
+import { Directory } from "./inodes.js";
+import { failRemoval, rm } from "./removal.js";
+
+const DISK_FULL = ["disk-full", "the disk was full"] as const;
+const IO_ERROR = ["io-error", "the disk could not be reached"] as const;
+const TOO_MANY = ["too-many-open-files", "the process had too many files open"] as const;
+
+type Words = readonly [name: string, description: string];
+
+/** The system call that meets a failing disk, for methods that can suffer nothing else. */
+const SYSCALLS: Readonly<Record<string, string>> = {
+  access: "access",
+  chmod: "chmod",
+  lstat: "lstat",
+  readlink: "readlink",
+  realpath: "realpath",
+  realpathSync: "lstat",
+  "realpathSync.native": "realpath",
+  rmdir: "rmdir",
+  stat: "stat",
+  truncate: "open",
+  unlink: "unlink",
+  utimes: "utime",
+};
+
+/** The call fails with no effect. If `canStrike` says that it cannot fail so, it goes ahead. */
+function refusal([name, description]: Words, fail: () => unknown, canStrike = (): boolean => true): Fault {
+  return { name, description, strike: (proceed) => (canStrike() ? fail() : proceed()) };
+}
+
+/** The file is opened, and so made or emptied, and the disk takes only `data`. */
+function shortWrite(words: Words, data: (call: Call) => unknown): Fault {
+  const fault = failsAfter(...words, () => systemError("ENOSPC", "write"));
+  return {
+    ...fault,
+    strike: (proceed, call) => fault.strike(() => proceed([call.args[0], data(call), call.args[2]]), call),
+  };
+}
+
+function firstHalf({ args: [, data, options] }: Call): unknown {
+  const half = (chunk: unknown): Buffer => {
+    const bytes = toBytes(chunk, readOptions(options).encoding);
+    return bytes.subarray(0, bytes.length >> 1);
+  };
+  if (!isChunks(data)) return half(data);
+  return (async function* (): AsyncGenerator<Buffer> {
+    for await (const chunk of data) return yield half(chunk);
+  })();
+}
+
+function writeFaults(data: unknown): Fault[] {
+  const onClose = failsAfter("failed-close", "the file was written, and closing it failed", () =>
+    systemError("EIO", "close"),
+  );
+  const size = typeof data === "string" ? data.length : (data as Partial<ArrayBufferView>).byteLength;
+  if (size === 0) return [onClose];
+  const halfWritten = shortWrite(["half-written", "the disk filled up half way through"], firstHalf);
+  return [shortWrite(DISK_FULL, () => ""), ...(size === 1 ? [] : [halfWritten]), onClose];
+}
+
+function rmFaults(disk: Disk, isSync: boolean, path: string, options: unknown): Fault[] {
+  const untouched = refusal(IO_ERROR, () => failRemoval(disk, isSync, path, path));
+  if ((Object(options) as { recursive?: unknown }).recursive !== true) return [untouched];
+  const halfRemoved: Fault = {
+    name: "half-removed",
+    description: "the disk failed half way through",
+    strike(proceed) {
+      const directory = disk.open(path, O.DIRECTORY | O.NOFOLLOW, 0);
+      if (!(directory instanceof Directory) || directory.entries.size === 0) return proceed();
+      const children = directory.names().map((name) => `${path}/${name}`);
+      const half = children.length >> 1;
+      for (const child of children.slice(0, half)) rm(disk, isSync, Buffer.from(child, "latin1"), options);
+      return failRemoval(disk, isSync, path, children[half]!);
+    },
+  };
+  return [untouched, halfRemoved];
+}
+
+function faultsOn(disk: Disk, { method, args }: Call): Fault[] {
+  const name = method.replace(/Sync$/, "");
+  const path = readPath(args[0]);
+  const fails = (words: Words, code: Code, syscall: string, dest?: string): Fault =>
+    refusal(words, () => must(code, syscall, path, dest));
+  /** Only a call that would make something can find the disk full. */
+  const noRoom = (place: string, fail: () => unknown, makesParents = false): Fault =>
+    refusal(DISK_FULL, fail, () => {
+      return disk.find(place, false) === "ENOENT" && (makesParents || typeof disk.locate(place) !== "string");
+    });
+  switch (name) {
+    case "writeFile":
+    case "appendFile":
+      if (!isData(args[1]) && (name !== method || !isChunks(args[1]))) return [];
+      return [fails(TOO_MANY, "EMFILE", "open"), ...writeFaults(args[1])];
+    case "readFile":
+      return [fails(TOO_MANY, "EMFILE", "open"), failsAfter(...IO_ERROR, () => systemError("EIO", "read"))];
+    case "readdir":
+      return [fails(TOO_MANY, "EMFILE", "scandir"), fails(IO_ERROR, "EIO", "scandir")];
+    case "mkdir": {
+      const { recursive } = Object(args[1]) as { recursive?: boolean };
+      return [noRoom(path, () => must("ENOSPC", "mkdir", path), recursive)];
+    }
+    case "mkdtemp":
+      return [noRoom(`${path}XXXXXX`, () => must("ENOSPC", "mkdtemp", `${path}XXXXXX`))];
+    case "symlink": {
+      const link = readPath(args[1]);
+      return [noRoom(link, () => must("ENOSPC", "symlink", path, link))];
+    }
+    case "rename":
+      return [fails(IO_ERROR, "EIO", "rename", readPath(args[1]))];
+    case "copyFile": {
+      const [to, mode] = [readPath(args[1]), readThreeFlags(args[2])];
+      const fill = (): unknown => must(copy(disk, path, to, mode, "ENOSPC"), "copyfile", path, to);
+      return [fails(TOO_MANY, "EMFILE", "copyfile", to), refusal(DISK_FULL, fill)];
+    }
+    case "rm":
+      return rmFaults(disk, name !== method, path, args[1]);
+    default: {
+      const syscall = SYSCALLS[method] ?? SYSCALLS[name];
+      return syscall ? [fails(IO_ERROR, "EIO", syscall)] : [];
+    }
+  }
+}
+
+/** How a call can really fail. One with bad arguments never reaches the disk, so it has no faults. */
+export function faultsOf(disk: Disk, call: Call): readonly Fault[] {
+  try {
+    return faultsOn(disk, call);
+  } catch {
+    return [];
+  }
+}

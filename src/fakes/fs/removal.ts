@@ -1,0 +1,167 @@
+import {
+  fromUrl,
+  INT32_MAX,
+  type Options,
+  readBoolean,
+  readInteger,
+  readPath,
+  UINT32_MAX,
+  wrongType,
+  wrongValue,
+} from "./arguments.js";
+import { openDirectory } from "./directories.js";
+import { type Disk, O } from "./disk.js";
+import { type Code, errnoOf, type FsError, must, systemError, toText } from "./errors.js";
+import { Directory } from "./inodes.js";
+import { READ, SEARCH, WRITE } from "./walk.js";
+
+/** From Node 23 `rmSync` is the C++ library's, with other rules and other errors. */
+const isNative = (disk: Disk, isSync: boolean): boolean => isSync && disk.node >= 23;
+
+const NATIVE_WORDS: Partial<Record<Code, string>> = {
+  EACCES: "Permission denied",
+  ENOTDIR: "Not a directory",
+  ENOTEMPTY: "Directory not empty",
+};
+const UNKNOWN_WORDS: Partial<Record<Code, string>> = {
+  EBUSY: "Device or resource busy",
+  EINVAL: "Invalid argument",
+  EIO: "Input/output error",
+  ELOOP: "Too many levels of symbolic links",
+  ENAMETOOLONG: "File name too long",
+};
+
+function nativeError(code: Code, raw: string): FsError {
+  const path = toText(raw);
+  const words = NATIVE_WORDS[code];
+  const [errno, name, message] = words
+    ? [errnoOf(code), code, `${words}: ${raw}`]
+    : [-4094, "", `Unknown error: ${UNKNOWN_WORDS[code]}`];
+  return Object.assign(new Error(`${name}, ${message} '${path}'`), {
+    errno,
+    code: name,
+    path,
+    syscall: "rm",
+  });
+}
+
+function isDirectoryError(given: unknown): Error {
+  const path = String(given);
+  const info = {
+    code: "EISDIR",
+    message: "is a directory",
+    path: given,
+    syscall: "rm",
+    errno: errnoOf("EISDIR"),
+  };
+  const error = new Error(`Path is a directory: rm returned EISDIR (is a directory) ${path}`);
+  Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
+  return Object.assign(error, { code: "ERR_FS_EISDIR", info, errno: info.errno, syscall: "rm", path });
+}
+
+/** Retries are checked and never needed: nothing that fails here would pass a moment later. */
+function readRemoval(given: unknown = {}): Options & { recursive: boolean } {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) {
+    throw wrongType("options", "of type object", given);
+  }
+  const options = { recursive: false, force: false, retryDelay: 100, maxRetries: 0, ...given };
+  readBoolean(options.recursive, "options.recursive");
+  readInteger(options.retryDelay, "options.retryDelay", 0, INT32_MAX);
+  readInteger(options.maxRetries, "options.maxRetries", 0, UINT32_MAX);
+  return options;
+}
+
+function isDirectoryAt(disk: Disk, path: string): boolean {
+  const found = disk.find(path, false);
+  return typeof found !== "string" && found.node instanceof Directory;
+}
+
+/** Node's own removal, by path. What is already gone is no error. */
+function removeByPath(disk: Disk, isSync: boolean, path: string): void {
+  const unlessGone = (code: Code | undefined, syscall: string): void =>
+    must(code === "ENOENT" ? undefined : code, syscall, path);
+  if (!isDirectoryAt(disk, path)) {
+    if (disk.find(path, false) !== "ENOENT") unlessGone(disk.unlink(path), "unlink");
+    return;
+  }
+  const refusal = disk.rmdir(path);
+  if (refusal !== "ENOTEMPTY")
+    return unlessGone(refusal === "ENOTDIR" && !isSync ? undefined : refusal, "rmdir");
+  const failures: unknown[] = [];
+  for (const name of openDirectory(disk, path).names()) {
+    try {
+      removeByPath(disk, isSync, `${path}/${name}`);
+    } catch (error) {
+      // The async call starts on every entry at once, so one failure does not save the others.
+      if (isSync) throw error;
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) throw failures[0];
+  unlessGone(disk.rmdir(path), "rmdir");
+}
+
+/** The C++ library's removal, which holds each directory open and stops at the first failure. */
+function empty(disk: Disk, directory: Directory): Code | undefined {
+  for (const name of directory.names()) {
+    const node = directory.entries.get(name);
+    if (!disk.allows(directory, SEARCH)) return "EACCES";
+    const refusal = node instanceof Directory && (disk.allows(node, READ) ? empty(disk, node) : "EACCES");
+    if (refusal) return refusal;
+    if (!disk.allows(directory, WRITE)) return "EACCES";
+    disk.remove(directory, name);
+  }
+  return undefined;
+}
+
+function removeNatively(disk: Disk, path: string, isRecursive: boolean): void {
+  const found = disk.find(path, false);
+  if (found === "ENOENT" || found === "ENOTDIR") return;
+  let refusal: Code | undefined;
+  if (isRecursive) {
+    const opened = disk.open(path, O.DIRECTORY | O.NOFOLLOW, 0);
+    if (typeof opened !== "string") refusal = empty(disk, opened as Directory);
+    else if (opened !== "ENOTDIR" && opened !== "ELOOP") refusal = opened;
+  }
+  refusal ??= disk.unlink(path);
+  if (refusal === "EISDIR") refusal = disk.rmdir(path);
+  if (refusal && refusal !== "ENOENT") throw nativeError(refusal, path);
+}
+
+function removeAll(disk: Disk, isSync: boolean, path: string, isRecursive: boolean): void {
+  if (isNative(disk, isSync)) removeNatively(disk, path, isRecursive);
+  else removeByPath(disk, isSync, path);
+}
+
+/** Fails as `rm` of `path` does when the disk breaks while it is at `entry`. */
+export function failRemoval(disk: Disk, isSync: boolean, path: string, entry: string): never {
+  throw isNative(disk, isSync) ? nativeError("EIO", path) : systemError("EIO", "unlink", toText(entry));
+}
+
+export function rm(disk: Disk, isSync: boolean, path: unknown, given: unknown): void {
+  const raw = readPath(path);
+  const { recursive, force } = readRemoval(given);
+  readBoolean(force, "options.force");
+  if (!isSync || !force || !recursive) {
+    const found = disk.find(raw, false);
+    if (!force || found !== "ENOENT") must(found, "lstat", raw);
+    if (!recursive && isDirectoryAt(disk, raw))
+      throw isDirectoryError(isSync && disk.node >= 22 ? path : fromUrl(path));
+  }
+  removeAll(disk, isSync, raw, recursive);
+}
+
+export function rmdir(disk: Disk, isSync: boolean, path: unknown, given: unknown): void {
+  const raw = readPath(path);
+  if (readRemoval(given).recursive) {
+    if (disk.node >= 25) throw wrongValue("options.recursive", "is no longer supported", true);
+    const { node } = must(disk.find(raw, !isSync), isSync ? "lstat" : "stat", raw);
+    if (node instanceof Directory) return removeAll(disk, isSync, raw, true);
+  }
+  must(disk.rmdir(raw), "rmdir", raw);
+}
+
+export function unlink(disk: Disk, _isSync: boolean, path: unknown): void {
+  const raw = readPath(path);
+  must(disk.unlink(raw), "unlink", raw);
+}
