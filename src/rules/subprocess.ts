@@ -24,7 +24,10 @@ const SYNC_OPTIONS: Record<keyof RunSyncOptions, FieldRule> = {
   extendEnv: ["true or false", (flag) => typeof flag === "boolean"],
   stdin: DATA,
   timeout: DELAY,
-  maxBuffer: ["a number of bytes from 1", (size) => typeof size === "number" && size >= 1],
+  maxBuffer: [
+    "a whole number of bytes from 1, or Infinity",
+    (size) => typeof size === "number" && size >= 1 && Math.trunc(size) === size,
+  ],
   encoding: ['"utf8" or "latin1"', (name) => name === "utf8" || name === "latin1"],
 };
 const OPTIONS: Record<keyof RunOptions, FieldRule> = {

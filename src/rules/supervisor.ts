@@ -50,6 +50,7 @@ export class Supervisor {
   /** Why the process is being stopped. */
   #reason: Error | undefined;
   #isOver = false;
+  #hasOverflowed = false;
   #isInputOpen = true;
 
   constructor(launch: Launch, host: Host) {
@@ -122,9 +123,14 @@ export class Supervisor {
   }
 
   #printed(stream: "stdout" | "stderr", bytes: Uint8Array, resume: (() => void) | undefined): boolean {
+    // Output that came after dropped output would read as if it followed on.
+    if (this.#hasOverflowed) return true;
     const { stdout, stderr } = this.#pipes;
     const room = this.#launch.maxBuffer - stdout.unread - stderr.unread;
-    if (bytes.length > room) this.#stop(overflowError(this.#launch.command));
+    if (bytes.length > room) {
+      this.#hasOverflowed = true;
+      this.#stop(overflowError(this.#launch.command));
+    }
     return this.#pipes[stream].write(bytes.subarray(0, room), resume);
   }
 

@@ -68,7 +68,7 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
         machine.scripts.add(argv, reply, options?.times),
       commands: machine.commands,
       get running(): Command[] {
-        return machine.commands.filter((_command, at) => machine.processes[at]!.isRunning);
+        return [...machine.running];
       },
     },
   );

@@ -13,7 +13,7 @@ const FIRST_PID = 1000;
 /** Starts scripted processes, and keeps the record of them. */
 export class Machine {
   readonly commands: Command[] = [];
-  readonly processes: ScriptedProcess[] = [];
+  readonly running = new Set<Command>();
   readonly scripts: CommandScripts;
   readonly #engine: Engine;
 
@@ -76,12 +76,12 @@ export class Machine {
     const reply = standIn ?? this.scripts.next([program, ...args]);
     const process = new ScriptedProcess(
       engine,
-      { launch, reply, command, pid: FIRST_PID + this.commands.length },
+      { launch, reply, command, pid: FIRST_PID + this.commands.length, onDeath: () => this.running.delete(command) },
       events,
     );
     if (standIn) return process;
     this.commands.push(command);
-    this.processes.push(process);
+    this.running.add(command);
     return process;
   }
 }

@@ -21,12 +21,12 @@ export interface ProcessPlan {
   /** Its line in `commands`, whose `stdin` grows as the caller writes. */
   readonly command: Omit<Command, "stdin"> & { stdin: string };
   readonly pid: number;
+  onDeath(): void;
 }
 
 /** A process that plays a reply, in virtual time. */
 export class ScriptedProcess implements Process {
   readonly pid: number | undefined;
-  isRunning = true;
   readonly #engine: Engine;
   readonly #plan: ProcessPlan;
   readonly #events: ProcessEvents;
@@ -34,6 +34,7 @@ export class ScriptedProcess implements Process {
   readonly #inputDecoder = new StringDecoder();
   readonly #timers = new Set<Timer>();
   readonly #listeners: { readonly signal: NodeJS.Signals; readonly listener: () => unknown }[] = [];
+  #isRunning = true;
   #hasStarted = false;
   #isKilledEarly = false;
 
@@ -70,12 +71,12 @@ export class ScriptedProcess implements Process {
         this.#refuse(`was sent ${signal}. Suspending a process is not modelled.`);
       else if (!isCaught) this.#end({ exitCode: null, signal });
       for (const entry of this.#listeners)
-        if (entry.signal === signal && this.isRunning) this.#guard(entry.listener);
+        if (entry.signal === signal && this.#isRunning) this.#guard(entry.listener);
     });
   }
 
   write(data: string | Uint8Array): Promise<void> {
-    if (this.isRunning) this.feed(data);
+    if (this.#isRunning) this.feed(data);
     return this.#engine.time.turns.next();
   }
 
@@ -108,10 +109,10 @@ export class ScriptedProcess implements Process {
 
   async *#read(): AsyncGenerator<string, void> {
     for await (const text of this.#input) {
-      if (!this.isRunning) break;
+      if (!this.#isRunning) break;
       yield text;
     }
-    if (!this.isRunning) await new Promise(() => {});
+    if (!this.#isRunning) await new Promise(() => {});
   }
 
   #play({ stdout, stderr, exitCode, signal = null, duration = 0, error }: CommandResult): void {
@@ -128,11 +129,11 @@ export class ScriptedProcess implements Process {
   }
 
   #print(stream: "stdout" | "stderr", data: string | Uint8Array): void {
-    if (this.isRunning) this.#events.printed(stream, Buffer.from(data));
+    if (this.#isRunning) this.#events.printed(stream, Buffer.from(data));
   }
 
   #after(ms: number, fire: () => void): void {
-    if (!this.isRunning) return;
+    if (!this.#isRunning) return;
     const timer = this.#engine.time.schedule(`subprocess.${this.#plan.launch.method}`, ms, () => {
       this.#timers.delete(timer);
       fire();
@@ -173,8 +174,9 @@ export class ScriptedProcess implements Process {
 
   /** Stops it without a word to its supervisor. Gives false if it had ended already. */
   die(): boolean {
-    if (!this.isRunning) return false;
-    this.isRunning = false;
+    if (!this.#isRunning) return false;
+    this.#isRunning = false;
+    this.#plan.onDeath();
     for (const timer of this.#timers) this.#engine.time.timers.remove(timer);
     return true;
   }

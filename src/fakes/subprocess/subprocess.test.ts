@@ -1,0 +1,355 @@
+import { text } from "node:stream/consumers";
+import { portOf } from "../../engine/port.js";
+import { describe, expect, test } from "../../vitest/index.js";
+import { anyArgs, type FakePorts, type Journal, type Program, subprocessErrors } from "../index.js";
+
+const START = Date.UTC(2030, 0, 1);
+const KILLED = { exitCode: null, signal: "SIGKILL" };
+const problems = (journal: Journal) =>
+  journal.takeProblems().map(({ kind, message }) => `${kind}: ${message}`);
+
+describe("commands", () => {
+  test("holds each command as plain data, with its directory resolved", async ({
+    subprocess,
+    env,
+    clock,
+  }) => {
+    subprocess.command([anyArgs], {});
+    subprocess.runSync("ls");
+    env.set({ cwd: "/app" });
+    await clock.advance(5);
+    await subprocess.run("wc", ["-l"], { cwd: "src", env: { LANG: "C" }, stdin: "a\n" });
+    expect(subprocess.commands).toStrictEqual([
+      { command: "ls", args: [], cwd: "/", env: {}, stdin: "", time: START },
+      { command: "wc", args: ["-l"], cwd: "/app/src", env: { LANG: "C" }, stdin: "a\n", time: START + 5 },
+    ]);
+  });
+
+  test("run reads everything at its call, and takes effect on a later turn", async ({ subprocess, env }) => {
+    subprocess.command([anyArgs], {});
+    const args = ["a"];
+    const variables = Object.assign(Object.create({}), { A: "a" });
+    const running = subprocess.run("ls", args, { env: variables });
+    args[0] = variables.A = "changed";
+    env.set({ cwd: "/changed" });
+    expect(subprocess.commands).toEqual([]);
+    await running;
+    expect(subprocess.commands).toEqual([
+      { command: "ls", args: ["a"], cwd: "/", env: { A: "a" }, stdin: "", time: START },
+    ]);
+  });
+
+  test("a child's stdin grows while it runs, and a character may span writes", async ({ subprocess }) => {
+    subprocess.command(["cat"], { duration: Infinity });
+    const child = subprocess.spawn("cat");
+    await child.stdin.write(Uint8Array.of(0xc3));
+    await child.stdin.write(Uint8Array.of(0xa9));
+    expect(subprocess.running).toEqual(subprocess.commands);
+    child.kill();
+    await child.exited;
+    await child.stdin.write("unheard");
+    expect([subprocess.commands[0]!.stdin, subprocess.running]).toEqual(["é", []]);
+  });
+
+  test("the timeline has one short line for each", async ({ subprocess, journal, clock }) => {
+    subprocess.command(
+      ["make", anyArgs],
+      [
+        { exitCode: 2, signal: null, duration: 1500 },
+        { exitCode: null, signal: "SIGSEGV" },
+        {},
+        { error: "EACCES" },
+      ],
+    );
+    await clock.run(() => subprocess.run("make", ["all", "swordfish"], { stdin: "hidden" }));
+    subprocess.runSync("make", ["--api-key", "swordfish"]);
+    subprocess.spawn("make");
+    await expect(subprocess.spawn("make").exited).rejects.toThrow("spawn make EACCES");
+    expect(journal.timeline().split("\n")).toEqual([
+      '+0ms   subprocess.run("make", "all", "***") → exit 2 (took 1.5s)',
+      '+1.5s  subprocess.runSync("make", "--api-key", "***") → SIGSEGV',
+      '+1.5s  subprocess.spawn("make") → pid 1002',
+      '+1.5s  subprocess.spawn("make") → not started',
+    ]);
+  });
+});
+
+describe("virtual time", () => {
+  test("a timeout holds until its last millisecond, and keeps what was printed", async ({
+    subprocess,
+    clock,
+  }) => {
+    subprocess.command(["build"], { stdout: "so far", duration: 60_000 });
+    const failure = subprocess.run("build", [], { timeout: 30_000 }).catch((error) => error);
+    await clock.advance(29_999);
+    expect(clock.pending).toEqual([
+      { source: "subprocess.run's timeout", ms: 30_000, dueIn: 1 },
+      { source: "subprocess.run", ms: 60_000, dueIn: 30_001 },
+    ]);
+    await clock.advance(1);
+    expect(await failure).toMatchObject({ code: "ETIMEDOUT", signal: "SIGTERM", stdout: "so far" });
+    expect(clock.pending).toEqual([]);
+  });
+
+  test("a child that ignores SIGTERM gets two more seconds", async ({ subprocess, clock }) => {
+    subprocess.command(["build"], (_command, program) => {
+      program.on("SIGTERM", () => {});
+      return { duration: Infinity };
+    });
+    await expect(clock.run(() => subprocess.run("build", [], { timeout: 500 }))).rejects.toMatchObject(
+      KILLED,
+    );
+    expect(clock.monotonic()).toBe(2500);
+  });
+
+  test("output is paced by the program's sleeps, and a kill stops the program", async ({
+    subprocess,
+    clock,
+  }) => {
+    let ticks = 0;
+    subprocess.command(["tail"], async (_command, { stderr, sleep }) => {
+      for (;;) {
+        await sleep(1000);
+        stderr.write(`tick ${++ticks}`);
+      }
+    });
+    const child = subprocess.spawn("tail");
+    const seen: unknown[] = [];
+    clock.setTimeout(() => child.kill("SIGINT"), 2500);
+    await clock.run(async () => {
+      for await (const piece of child.stderr) seen.push([clock.monotonic(), piece]);
+    });
+    await clock.advance(10_000);
+    expect(seen).toEqual([
+      [1000, "tick 1"],
+      [2000, "tick 2"],
+    ]);
+    expect([ticks, await child.exited]).toEqual([2, { exitCode: null, signal: "SIGINT" }]);
+  });
+
+  test("a program's sleep of 0 is 1 ms, so a loop cannot freeze time", async ({ subprocess, clock }) => {
+    subprocess.command(["nap"], (_command, { sleep }) => sleep(0));
+    await clock.run(() => subprocess.run("nap"));
+    expect(clock.monotonic()).toBe(1);
+  });
+
+  test("runSync takes no time, and fails if its reply outlasts the timeout", ({ subprocess, clock }) => {
+    subprocess.command(["build"], { stdout: "so far", duration: 500 });
+    expect([
+      subprocess.runSync("build").exitCode,
+      subprocess.runSync("build", [], { timeout: 501 }).exitCode,
+    ]).toEqual([0, 0]);
+    expect(() => subprocess.runSync("build", [], { timeout: 500 })).toThrow(
+      expect.objectContaining({ code: "ETIMEDOUT", stdout: "so far", ...KILLED }),
+    );
+    expect(clock.monotonic()).toBe(0);
+  });
+});
+
+describe("a program", () => {
+  test("that is killed straight after spawn does nothing", async ({ subprocess }) => {
+    subprocess.command(["job"], { stdout: "work" });
+    const child = subprocess.spawn("job");
+    child.kill();
+    expect([await text(child.stdout), await child.exited]).toEqual([
+      "",
+      { exitCode: null, signal: "SIGTERM" },
+    ]);
+  });
+
+  test("that passes maxBuffer is read up to the limit, with no gap", async ({ subprocess }) => {
+    subprocess.command(["job"], (_command, { stdout, on, exit }) => {
+      on("SIGTERM", () => {
+        stdout.write("bye");
+        exit();
+      });
+      return { stdout: "12345", duration: Infinity };
+    });
+    const pieces = subprocess.spawn("job", [], { maxBuffer: 4 }).stdout[Symbol.asyncIterator]();
+    expect((await pieces.next()).value).toBe("1234");
+    await expect(pieces.next()).rejects.toThrow("job printed more than maxBuffer allows");
+  });
+
+  test("does nothing after its exit", async ({ subprocess, clock }) => {
+    const late: string[] = [];
+    subprocess.command(["job"], async (_command, { exit, stdout, stdin, sleep }) => {
+      exit(4);
+      stdout.write("late");
+      void sleep(1).then(() => late.push("slept"));
+      for await (const piece of stdin) late.push(piece);
+      late.push("read");
+    });
+    const child = subprocess.spawn("job", [], { stdin: "input" });
+    await clock.advance(10);
+    expect([await child.exited, await text(child.stdout), late]).toEqual([
+      { exitCode: 4, signal: null },
+      "",
+      [],
+    ]);
+  });
+
+  test("hears only the signals that it catches, and only while it runs", async ({ subprocess }) => {
+    const heard: string[] = [];
+    subprocess.command(["job"], (_command, program) => {
+      for (const signal of ["SIGHUP", "SIGWINCH", "SIGTSTP"] as const)
+        program.on(signal, () => heard.push(signal));
+      return { stdout: "ready", duration: Infinity };
+    });
+    const child = subprocess.spawn("job");
+    await child.stdout[Symbol.asyncIterator]().next();
+    const signals = ["SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH", "SIGTSTP", "SIGKILL", "SIGHUP"] as const;
+    for (const signal of signals) child.kill(signal);
+    await child.stdin.write("");
+    expect([await child.exited, heard]).toEqual([KILLED, ["SIGWINCH", "SIGTSTP"]]);
+  });
+
+  test.for<[string, (command: unknown, program: Program) => never | void | Promise<void>]>([
+    [
+      "Error: boom",
+      () => {
+        throw new Error("boom");
+      },
+    ],
+    ["Error: later", () => Promise.reject(new Error("later"))],
+    ["TypeError: A command's reply must be an object", () => "text" as never],
+    ["TypeError: A program cannot catch SIGKILL.", (_command, { on }) => on("SIGKILL", () => {})],
+    ["TypeError: A program cannot catch SIGSTOP.", (_command, { on }) => on("SIGSTOP", () => {})],
+    ["TypeError: A program cannot catch TERM.", (_command, { on }) => on("TERM" as never, () => {})],
+  ])("that throws %s is a problem", async ([message, handler], { subprocess, journal }) => {
+    subprocess.command(["job", "a"], handler);
+    await expect(subprocess.run("job", ["a"])).rejects.toThrow(message);
+    expect(problems(journal)).toEqual([
+      expect.stringContaining(`threw: The reply to ["job", "a"] threw: ${message}`),
+    ]);
+  });
+
+  test.for(["SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU"] as const)(
+    "cannot be suspended by %s",
+    async (signal, { subprocess, journal }) => {
+      subprocess.command(["job"], { duration: Infinity });
+      const child = subprocess.spawn("job");
+      child.kill(signal);
+      await expect(child.exited).rejects.toThrow("not modelled");
+      expect(problems(journal)).toEqual([
+        `unsupported: The command ["job"] was sent ${signal}. Suspending a process is not modelled.`,
+      ]);
+    },
+  );
+
+  test.for([
+    {
+      reply: async () => ({}),
+      complaint: "has an async reply, which runSync cannot wait for. Use `duration`.",
+    },
+    {
+      reply: { duration: Infinity },
+      complaint: "never ends, so runSync would block for ever. Give it a timeout.",
+    },
+  ])("under runSync is a problem if it $complaint", ({ reply, complaint }, { subprocess, journal }) => {
+    subprocess.command(["job"], reply);
+    expect(() => subprocess.runSync("job")).toThrow(complaint);
+    expect(problems(journal)).toEqual([`unsupported: The command ["job"] ${complaint}`]);
+  });
+});
+
+describe("under journal.on", () => {
+  test("a delay makes the answer late, and the timeout cuts it short", async ({
+    subprocess,
+    journal,
+    clock,
+  }) => {
+    subprocess.command(["job", "a"], {});
+    journal.on(subprocess.run).delays(5000);
+    await clock.run(() => subprocess.run("job", ["a"]));
+    await expect(clock.run(() => subprocess.run("job", ["a"], { timeout: 1999.5 }))).rejects.toEqual(
+      subprocessErrors.timedOut("job", ["a"]),
+    );
+    expect([clock.monotonic(), subprocess.commands.length, clock.pending]).toEqual([7000, 2, []]);
+  });
+
+  test("time at a hold counts against the timeout", async ({ subprocess, journal, clock }) => {
+    subprocess.command(["job"], { duration: 600 });
+    clock.setTimeout(journal.on(subprocess.run).holds().release, 600);
+    await expect(clock.run(() => subprocess.run("job", [], { timeout: 1000 }))).rejects.toThrow("ETIMEDOUT");
+    expect(clock.monotonic()).toBe(1000);
+  });
+
+  test("an abort ends a hold", async ({ subprocess, journal, clock }) => {
+    journal.on(subprocess.run).holds();
+    await expect(
+      clock.run(() => subprocess.run("job", [], { signal: clock.timeout(10) })),
+    ).rejects.toMatchObject({
+      code: "ABORT_ERR",
+      cause: { name: "TimeoutError" },
+    });
+  });
+});
+
+describe("faults", () => {
+  function arm({ subprocess }: FakePorts, name: string) {
+    subprocess.command(["job"], { stdout: "work" });
+    const { engine, traits } = portOf(subprocess)!;
+    engine.plan = (call) => ({
+      isAsync: false,
+      pass: traits.faults!(call).find((fault) => fault.name === name)!.strike,
+    });
+  }
+
+  test.for([
+    { name: "killed", stdout: "", commands: 0 },
+    { name: "killed-after-work", stdout: "work", commands: 3 },
+  ])("$name strikes each method", async ({ name, stdout, commands }, { ports, subprocess }) => {
+    arm(ports, name);
+    const child = subprocess.spawn("job");
+    const spawned = { ...(await child.exited), stdout: await text(child.stdout), stderr: "" };
+    const expected = { ...KILLED, stdout, stderr: "" };
+    expect([await subprocess.run("job"), subprocess.runSync("job"), spawned]).toEqual([
+      expected,
+      expected,
+      expected,
+    ]);
+    expect(subprocess.commands).toHaveLength(commands);
+  });
+
+  test("a missing program is not killed, and leaves no unhandled rejection", async ({
+    ports,
+    subprocess,
+  }) => {
+    arm(ports, "killed-after-work");
+    subprocess.command(["job"], { error: "ENOENT" });
+    await expect(text(subprocess.spawn("job").stdout)).rejects.toEqual(subprocessErrors.notFound("job"));
+    await expect(subprocess.run("job")).rejects.toEqual(subprocessErrors.notFound("job"));
+  });
+});
+
+test("the named failures are complete", () => {
+  const ended = { exitCode: null, signal: "SIGTERM", stdout: "", stderr: "" };
+  const spawned = { syscall: "spawn job", path: "job", spawnargs: [] };
+  const { notExecutable, timedOut, aborted, tooMuchOutput } = subprocessErrors;
+  expect([notExecutable("job"), timedOut("job"), aborted(), tooMuchOutput("job")]).toMatchObject([
+    { code: "EACCES", errno: -13, ...spawned },
+    { code: "ETIMEDOUT", ...spawned, ...ended },
+    { code: "ABORT_ERR", cause: { name: "AbortError" }, ...ended },
+    { code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER", ...ended },
+  ]);
+});
+
+test.for<[unknown[], string]>([
+  [
+    [{ cwd: "/" }],
+    'subprocess.run takes a program and a list of strings with no NUL, as in run("git", ["status"], options).',
+  ],
+  [[[1]], "takes a program and a list of strings"],
+  [
+    [[], { input: "a" }],
+    'The options of subprocess.run cannot have "input". Use any of cwd, env, extendEnv, stdin, timeout,',
+  ],
+  [[[], { timeout: -1 }], '"timeout" must be milliseconds from 0 to 2^31 - 1.'],
+  [[[], { timeout: 2 ** 31 }], '"timeout" must be'],
+  [[[], { maxBuffer: 0 }], '"maxBuffer" must be a whole number of bytes from 1, or Infinity.'],
+  [[[], { maxBuffer: 1.5 }], '"maxBuffer" must be'],
+  [[[], { encoding: "buffer" }], '"encoding" must be "utf8" or "latin1".'],
+  [[[], { signal: "SIGTERM" }], '"signal" must be an AbortSignal.'],
+])("run refuses the arguments %j", async ([rest, message], { subprocess }) => {
+  await expect(subprocess.run("job", ...(rest as []))).rejects.toThrow(message);
+});
