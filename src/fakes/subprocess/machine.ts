@@ -76,7 +76,13 @@ export class Machine {
     const reply = standIn ?? this.scripts.next([program, ...args]);
     const process = new ScriptedProcess(
       engine,
-      { launch, reply, command, pid: FIRST_PID + this.commands.length, onDeath: () => this.running.delete(command) },
+      {
+        launch,
+        reply,
+        command,
+        pid: FIRST_PID + this.commands.length,
+        onDeath: () => this.running.delete(command),
+      },
       events,
     );
     if (standIn) return process;
