@@ -28,13 +28,15 @@ class Refusal extends Error {
   }
 }
 
+const globalClass = (name: string): ObjectConstructor => (globalThis as Fields)[name] as ObjectConstructor;
+
 const member = (key: string): string =>
   /^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 
 /** The copy of an object that holds no other, or undefined if it is not one of those. */
 function copyLeaf(value: object): object | undefined {
-  // Unlike structuredClone alone, this takes only the bytes in view, and makes a Buffer a Uint8Array.
-  if (types.isTypedArray(value)) return structuredClone(value).slice();
+  // Only the bytes in view cross, and a Buffer, whose tag is Uint8Array, becomes one.
+  if (types.isTypedArray(value)) return new (globalClass(value[Symbol.toStringTag]))(value);
   if (types.isDataView(value))
     return new DataView(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength));
   const isBoxed = types.isBoxedPrimitive(value) && !types.isSymbolObject(value);
@@ -110,7 +112,7 @@ class Crossing {
       return array;
     }
     if (isPlain(value)) return this.#copyFields(value as Fields, path);
-    if (LINKED.some((name) => value instanceof ((globalThis as Fields)[name] as typeof Object))) return value;
+    if (LINKED.some((name) => value instanceof globalClass(name))) return value;
     const leaf = copyLeaf(value);
     if (leaf) return leaf;
     throw new Refusal("arbitrary non-POJOs", path);

@@ -6,6 +6,7 @@ import { failsAfter } from "../../engine/faults.js";
 import { Method } from "../../engine/method.js";
 import { Port, type PortTraits } from "../../engine/port.js";
 import { MOCK_PROTOCOL } from "../../engine/recorded-function.js";
+import { count } from "../../engine/render.js";
 import type { StepMetadata } from "../../ports/workflow.js";
 import { byValue } from "./by-value.js";
 import { retryWait } from "./delays.js";
@@ -27,6 +28,9 @@ interface Attempt {
 
 /** One for all fakes, since each storage slows every promise on Node 20. An attempt names its own run. */
 const attempts = new AsyncLocalStorage<Attempt>();
+
+/** The runtime crashes on an error that it cannot save, even a fatal one. Its queue tries again after this long. */
+const REDELIVERY = 5000;
 
 const TRAITS: PortTraits = {
   // A run may end while a step that lost a race goes on.
@@ -66,11 +70,18 @@ function asFatal(thrown: unknown): unknown {
   return isAbort ? fatalFrom(thrown, `Aborted: ${message}`) : undefined;
 }
 
+/** `error` as the workflow function gets it. Undefined if it cannot cross. */
+function saved(error: unknown): { readonly error: unknown } | undefined {
+  try {
+    return { error: byValue(error, "step error") };
+  } catch {
+    return undefined;
+  }
+}
+
 function exhausted(name: string, maxRetries: number, cause: unknown): Error {
-  const retries = `${maxRetries} ${maxRetries === 1 ? "retry" : "retries"}`;
-  return Object.assign(fatalFrom(cause, `Step "${name}" failed after ${retries}: ${messageOf(cause)}`), {
-    cause,
-  });
+  const message = `Step "${name}" failed after ${count(maxRetries, "retry")}: ${messageOf(cause)}`;
+  return Object.assign(fatalFrom(cause, message), { cause });
 }
 
 /** One workflow run: its metadata, and its steps, run as the runtime runs them. */
@@ -110,30 +121,31 @@ export class Run {
   }
 
   async #execute(method: Method, given: Input, maxRetries: number): Promise<unknown> {
-    const first = this.metadata.newStep(method.name);
+    const { time } = this.#engine;
+    const { name, label } = method;
+    const first = this.metadata.newStep(name);
     // The runtime reads the arguments when the workflow function next waits, not at the call.
-    await this.#engine.time.turns.next();
+    await time.turns.next();
+    let input: Input;
     try {
-      return await this.#attemptAll(method, byValue(given, "step arguments"), first, maxRetries);
+      input = byValue(given, "step arguments");
     } catch (error) {
       throw byValue(error, "step error");
     }
-  }
-
-  async #attemptAll(method: Method, input: Input, first: StepMetadata, maxRetries: number): Promise<unknown> {
-    const { time } = this.#engine;
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1; attempt <= maxRetries + 1; attempt++) {
       const { args, thisVal = null } = byValue(input, "step arguments");
-      const metadata = { ...first, stepStartedAt: new Date(first.stepStartedAt), attempt };
+      const metadata = { ...structuredClone(first), attempt };
       try {
         const result = await attempts.run({ run: this, metadata, thisVal }, () => method.invoke(args));
         return byValue(result, "step return value");
       } catch (thrown) {
-        const fatal = asFatal(thrown);
-        if (fatal) throw fatal;
-        if (attempt > maxRetries) throw exhausted(method.name, maxRetries, thrown);
-        await time.sleep(`retry of ${method.label}`, retryWait(thrown, time));
+        const last =
+          asFatal(thrown) ?? (attempt > maxRetries ? exhausted(name, maxRetries, thrown) : undefined);
+        const failure = saved(last ?? thrown);
+        if (failure && last) throw failure.error;
+        await time.sleep(`retry of ${label}`, failure ? retryWait(thrown, time) : REDELIVERY);
       }
     }
+    throw new (sdk().FatalError)(`Step "${name}" exceeded max retries (${count(maxRetries, "retry")})`);
   }
 }
