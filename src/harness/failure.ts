@@ -1,0 +1,45 @@
+import { stripVTControlCharacters } from "node:util";
+import { isSecretName, Secrets } from "../engine/secrets.js";
+
+const SHOWN = 1500;
+
+/** A server that did not become ready. */
+export interface Failure {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** What happened, to follow the command: "exited with code 1 before it was ready". */
+  readonly event: string;
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly hint: string | undefined;
+}
+
+function secretsOf({ args, env }: Failure): Secrets {
+  const secrets = new Secrets();
+  const flags = args.map((arg, at) => {
+    const [, name, value] = /^(--?[\w-]+)=(.*)/s.exec(arg) ?? [];
+    const previous = args[at - 1];
+    return name ? [name, value] : [previous?.startsWith("-") ? previous : "", arg];
+  });
+  for (const [name = "", value = ""] of [...Object.entries(env), ...flags]) {
+    // PWD is the working directory, which stack traces need.
+    if (name !== "PWD" && isSecretName(name)) secrets.add(value);
+    secrets.add(/:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? "");
+  }
+  return secrets;
+}
+
+/** The event, the end of each stream and the hint, with secrets masked. */
+export function describeFailure(failure: Failure): string {
+  const { mask } = secretsOf(failure);
+  const section = (name: "stdout" | "stderr"): string => {
+    // Masked before it is cut, so that the cut cannot leave half a secret.
+    const text = mask(stripVTControlCharacters(failure[name])).trimEnd();
+    if (text === "") return `${name}: (nothing)`;
+    return `${name}${text.length > SHOWN ? " (the last 1,500 characters)" : ""}:\n${text.slice(-SHOWN)}`;
+  };
+  const commandLine = mask([failure.command, ...failure.args].join(" "));
+  const headline = `The server \`${commandLine}\` ${mask(failure.event)}.`;
+  return [headline, section("stdout"), section("stderr"), failure.hint].filter(Boolean).join("\n\n");
+}

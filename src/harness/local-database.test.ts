@@ -1,0 +1,151 @@
+import fc from "fast-check";
+import pg from "pg";
+import { describe, expect, test } from "vitest";
+import { requireLocalDatabase } from "./local-database.js";
+
+const REMOTE = { PGHOST: "db.example.com" };
+
+function verdict(url: string | undefined, env = {}) {
+  try {
+    return requireLocalDatabase(url, env);
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+describe("lets through", () => {
+  test.for([
+    "postgres://localhost/app",
+    "postgresql://ada:pw@LOCALHOST:5433/app?sslmode=disable",
+    "postgres://127.0.0.1/app",
+    "postgres://127.8.9.10:5432",
+    "postgres://[::1]:5432/app",
+    "postgres://[0:0:0:0:0:0:0:1]/app",
+    "postgres://[::ffff:127.0.0.1]/app",
+    "postgres://ada:p%40ss%23@localhost/app",
+    "postgres://ada:p@ss@localhost/app",
+    "postgres://db.example.com:pw@localhost/db.example.com",
+    "postgres://localhost/app?application_name=ada@db.example.com",
+    "postgres://%2Fvar%2Frun%2Fpostgresql/app",
+    "postgres:///app?host=/var/run/postgresql",
+    "postgres://ada:pw@/app?host=%2Ftmp",
+    "postgres://localhost/app?host=127.0.0.1&hostaddr=::1",
+    "postgres://localhost:5432,127.0.0.1:5433/app",
+    "/var/run/postgresql app",
+    "socket:/var/run/postgresql?db=app",
+    "mysql://root@localhost:3306/app?socket=/tmp/mysql.sock",
+    "redis://:pw@127.0.0.1:6379/0",
+  ])("%s, whatever PGHOST says", (url) => {
+    expect(verdict(url, REMOTE)).toBe(url);
+  });
+
+  test.for([{}, { PGHOST: "" }, { PGHOST: "/tmp" }, { PGHOST: "localhost" }])(
+    "an empty host under %o",
+    (env) => {
+      expect(verdict("postgres:///app", env)).toBe("postgres:///app");
+    },
+  );
+});
+
+describe("refuses", () => {
+  test.for([
+    [
+      "postgres://ada:hunter22@db.example.com/app",
+      'the URL names "db.example.com", which is not on this machine',
+    ],
+    ["postgres://localhost.example.com/app", '"localhost.example.com"'],
+    ["postgres://notlocalhost/app", '"notlocalhost"'],
+    ["postgres://db.localhost/app", '"db.localhost"'],
+    ["postgres://127.0.0.1.example.com/app", '"127.0.0.1.example.com"'],
+    ["postgres://localhost:hunter22@db.example.com/localhost", '"db.example.com"'],
+    ["postgres://lоcalhost/app", "names a host that is not"],
+    ["postgres://192.0.2.1/app", '"192.0.2.1"'],
+    ["postgres://128.0.0.1/app", '"128.0.0.1"'],
+    ["postgres://0.0.0.0/app", '"0.0.0.0"'],
+    ["postgres://[2001:db8::1]/app", '"2001:db8::1"'],
+    ["postgres://[::ffff:192.0.2.1]/app", '"::ffff:192.0.2.1"'],
+    ["postgres://localhost/app?host=db.example.com", 'a "host" parameter names "db.example.com"'],
+    ["postgres://localhost/app?host=localhost&%68ost=db.example.com", '"db.example.com"'],
+    ["postgres://localhost/app?hostaddr=192.0.2.1", 'a "hostaddr" parameter'],
+    ["postgres://db.example.com/app?host=localhost", '"db.example.com"'],
+    ["postgres://localhost/app?service=prod", 'its "service" parameter can lead to any host'],
+    [
+      "postgres://localhost/app?connectionString=postgres://ada:hunter22@db.example.com",
+      '"connectionString"',
+    ],
+    ["postgres://localhost,db.example.com/app", '"db.example.com"'],
+    ["postgres://localhost:5432,db.example.com:5432/app", '"db.example.com"'],
+    ["postgres://%2Ftmp%2Cdb.example.com/app", '"db.example.com"'],
+    ["postgres:///app?host=/tmp,db.example.com", '"db.example.com"'],
+    ["mongodb://localhost/app?proxyHost=db.example.com", '"db.example.com"'],
+    ["mongodb+srv://localhost/app", "takes its hosts from DNS"],
+    ["postgres://localhost#@db.example.com/app", "every driver"],
+    ["postgres://localhost?x=@db.example.com/app", "every driver"],
+    ["postgres://localhost/app#?host=db.example.com", "every driver"],
+    ["postgres://ada@db.example.com,x@localhost/app", "every driver"],
+    ["postgres://ada@db.example.com:1@localhost/app?port=5432", "every driver"],
+    ["postgres://localhost/app?ho\tst=db.example.com", "every driver"],
+    ["http://db.example.com\\@localhost/app", "every driver"],
+    ["postgres://%2Ftmp .example.com/app", "every driver"],
+    ["postgres://ada@db.example.com%2C@localhost/app", "every driver"],
+    ["postgres://[localhost]/app", "every driver"],
+    ["postgres://%zz/app", "every driver"],
+    ["sqlserver://localhost:1433;server=db.example.com;password=hunter22", "every driver"],
+    [" postgres://localhost/app", "every driver"],
+    ["host=localhost password=hunter22", "every driver"],
+    ["/x=1 host=db.example.com", "every driver"],
+    ["//db.example.com/app", "every driver"],
+    ["localhost", "every driver"],
+    ["postgres://ada:hunter22/x@db.example.com/app", "every driver"],
+    ["postgres://ada:p@hunter22/x@db.example.com/app", "names a host that is not"],
+    ["postgres://localhost/app?host=db password=hunter22", "names a host that is not"],
+  ])("%s", ([url, reason]) => {
+    const { message, stack } = verdict(url) as Error;
+    expect(message).toMatch(/^Refusing to test against this database: /);
+    expect(message).toContain(reason);
+    expect(stack).not.toContain("hunter22");
+  });
+
+  test.for([
+    ["postgres:///app", REMOTE, 'the URL has no host, and PGHOST names "db.example.com"'],
+    ["postgres://ada:pw@/app", { PGHOST: "/tmp,db.example.com" }, "PGHOST"],
+    ["postgres:///app?host=localhost&host=", REMOTE, "PGHOST"],
+    ["postgres:///app?HOST=localhost", REMOTE, "PGHOST"],
+    ["postgres://localhost/app", { PGHOSTADDR: "192.0.2.1" }, 'PGHOSTADDR names "192.0.2.1"'],
+    ["postgres://localhost/app", { PGSERVICE: "prod" }, "PGSERVICE is set"],
+  ] as const)("%s under %o", ([url, env, reason]) => {
+    expect(() => requireLocalDatabase(url, env)).toThrow(reason);
+  });
+
+  test.for([undefined, "", " "])("%j, even when DATABASE_URL is local", (url) => {
+    expect(() => requireLocalDatabase(url, { DATABASE_URL: "postgres://localhost/app" })).toThrow(
+      /^requireLocalDatabase was given no URL.*never falls back/,
+    );
+  });
+});
+
+test("whatever it lets through, pg reads as local", () => {
+  const host = fc.constantFrom("localhost", "127.0.0.1", "%2Ftmp", "db.example.com", "");
+  const mark = fc.constantFrom(
+    ..."@:/?#&,\\ \t",
+    "?host=",
+    "&host=",
+    "?%68ost=",
+    "?connectionString=postgres://",
+    ":1",
+  );
+  const urls = fc
+    .sample(fc.tuple(host, fc.array(fc.tuple(mark, host), { maxLength: 4 })), { seed: 1, numRuns: 10_000 })
+    .map((parts) => `postgres://${parts.flat(2).join("")}`)
+    .filter((url) => verdict(url, REMOTE) === url);
+  // Making a client parses the URL, and connects to nothing.
+  const hostOf = (url: string) => {
+    try {
+      return new pg.Client(url).host;
+    } catch {
+      return "(pg refuses it)";
+    }
+  };
+  expect(urls.length).toBeGreaterThan(1000);
+  expect(urls.filter((url) => /^[^/]*example/.test(hostOf(url)))).toEqual([]);
+});
