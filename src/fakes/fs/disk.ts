@@ -1,7 +1,7 @@
 import type { Engine } from "../../engine/engine.js";
 import type { Seeded } from "../../engine/seeded.js";
 import type { Code } from "./errors.js";
-import { Directory, File, Link, type Node } from "./inodes.js";
+import { Directory, File, Link, type Node, toMs } from "./inodes.js";
 import { isAlias, PATH_MAX, type Place, READ, type Surroundings, Walker, WRITE } from "./walk.js";
 
 /** Linux's flags for `open`. */
@@ -64,9 +64,8 @@ export class Disk extends Walker {
 
   /** Notes a read as `relatime` does: only the first after a change, or after a day. */
   noteRead(node: Node): void {
-    const { seconds } = node.atime;
-    const isStale = seconds <= node.mtime.seconds || seconds <= node.ctime.seconds;
-    if (isStale || this.now().seconds - seconds >= DAY_SECONDS) node.atime = this.now();
+    const isStale = toMs(node.atime) <= Math.max(toMs(node.mtime), toMs(node.ctime));
+    if (isStale || this.now().seconds - node.atime.seconds >= DAY_SECONDS) node.atime = this.now();
   }
 
   noteChange(node: Node): void {

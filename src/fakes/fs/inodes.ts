@@ -122,7 +122,7 @@ export type Node = File | Directory | Link;
 
 const TIMES = ["atime", "mtime", "ctime", "birthtime"] as const;
 
-const toMs = ({ seconds, nanoseconds }: Instant): number => seconds * 1000 + nanoseconds / 1e6;
+export const toMs = ({ seconds, nanoseconds }: Instant): number => seconds * 1000 + nanoseconds / 1e6;
 
 /** Node's own `Stats`. Its constructor is deprecated, so the fields are set here, in Node's order. */
 export function statsOf(node: Node): Stats {
@@ -133,7 +133,7 @@ export function statsOf(node: Node): Stats {
   const size = isDirectory ? BLOCK : isFile ? node.size : node.target.length;
   stats.dev = DEVICE;
   stats.mode = (isDirectory ? 0o040000 : isFile ? 0o100000 : 0o120000) | node.mode;
-  stats.nlink = isDirectory ? 2 + node.subdirectories : 1;
+  stats.nlink = isDirectory ? (node.isRemoved ? 0 : 2 + node.subdirectories) : 1;
   stats.uid = USER;
   stats.gid = USER;
   stats.rdev = 0;

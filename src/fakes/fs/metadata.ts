@@ -140,5 +140,7 @@ export function realpath(disk: Disk, isSync: boolean, path: unknown, given: unkn
   const { encoding } = readOptions(given);
   if (isSync) return encodePath(resolveAsText(disk, readPath(String(fromUrl(path)))), encoding);
   const raw = readPath(path);
-  return encodePath(disk.pathOf(must(disk.find(raw, true, true), "realpath", raw)), encoding);
+  const found = must(disk.find(raw, true, true), "realpath", raw);
+  if (found.directory.isRemoved) must("ENOENT", "realpath", raw);
+  return encodePath(disk.pathOf(found), encoding);
 }

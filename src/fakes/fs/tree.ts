@@ -83,7 +83,7 @@ export function seed(disk: Disk, files: Files): void {
 }
 
 function contentsOf(disk: Disk, file: File): string | Buffer {
-  disk.spend(file.hole);
+  disk.spend(file.hole, "heap");
   const bytes = file.view();
   const text = isUtf8(bytes) ? bytes.toString() : undefined;
   return text === undefined || NOT_TEXT.test(text) ? Buffer.from(bytes) : text;
