@@ -51,13 +51,13 @@ export function createFakePorts(options: FakePortsOptions = {}): FakePorts {
     throw new TypeError(`createFakePorts has no option "${unknown}". It takes ${OPTIONS.join(", ")}.`);
   const { now = DEFAULT_NOW, seed = 1, files = {}, env: variables = {}, limits } = options;
   const engine = new Engine({ now: toEpoch(now, "The option `now`"), seed, limits });
-  const { env, cwd } = createFakeEnv(engine, variables);
+  const { env, cwd, homedir } = createFakeEnv(engine, variables);
   return {
     ai: createFakeAi(engine),
     clock: createFakeClock(engine),
     email: createFakeEmail(engine),
     env,
-    fs: createFakeFs(engine, cwd, files),
+    fs: createFakeFs(engine, cwd, files, homedir),
     http: createFakeHttp(engine),
     logger: createFakeLogger(engine),
     random: createFakeRandom(engine),
