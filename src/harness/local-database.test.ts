@@ -89,6 +89,7 @@ describe("refuses", () => {
     ["postgres://%2Ftmp .example.com/app", "every driver"],
     ["postgres://ada@db.example.com%2C@localhost/app", "every driver"],
     ["postgres://[localhost]/app", "every driver"],
+    ["socket://localhost", "every driver"],
     ["postgres://%zz/app", "every driver"],
     ["sqlserver://localhost:1433;server=db.example.com;password=hunter22", "every driver"],
     [" postgres://localhost/app", "every driver"],

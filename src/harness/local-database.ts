@@ -54,7 +54,8 @@ function withoutPorts(hosts: string): string | undefined {
 function objection(url: string, env: Variables): string | undefined {
   // `pg` takes a socket's directory bare, or after `socket:`.
   if (/^\/(?!\/)[^=]*$/.test(url)) return undefined;
-  const parts = isAmbiguous(url) ? null : URL_PARTS.exec(url.replace(/^socket:\/(?!\/)/, "socket:///"));
+  const usual = url.replace(/^socket:(?:\/\/)?\/(?!\/)/, "postgres://localhost/");
+  const parts = isAmbiguous(url) || /^socket:/i.test(usual) ? null : URL_PARTS.exec(usual);
   const { scheme = "", hosts: authority = "", query = "" } = parts?.groups ?? {};
   const hosts = withoutPorts(authority);
   if (!parts || hosts === undefined) return UNREADABLE;
@@ -74,8 +75,7 @@ function objection(url: string, env: Variables): string | undefined {
   }
   // Only a plainly spelt parameter is sure to be read, and a later empty one would undo it.
   const hasHostParameter = /(?:^|&)host=/.test(query) && !parameters.getAll("host").includes("");
-  const hasHost = hosts !== "" || scheme === "socket" || hasHostParameter;
-  if (!hasHost) targets.push(["the URL has no host, and PGHOST", env.PGHOST ?? ""]);
+  if (hosts === "" && !hasHostParameter) targets.push(["the URL has no host, and PGHOST", env.PGHOST ?? ""]);
 
   for (const [source, list] of targets) {
     const remote = list === "" ? undefined : list.split(",").find((host) => !isLocal(host));
