@@ -32,7 +32,7 @@ const CAST = new RegExp(
 const WRITE = new RegExp(`${NAME}((?:${MEMBER}){0,20})${ASSIGNS}`, "g");
 const SPREAD_WRITE = /(?<=^|[;{(\n])[ \t]*[[{]([^=;{}]{1,200})[\]}]\s*=(?![=>])/g;
 const REDEFINITION =
-  /\b(?:delete\s|(?:Object|Reflect)\s*\.\s*(?:assign|set|define\w+|deleteProperty|setPrototypeOf|freeze)\s*\()[\s(]*([\w$]+)/g;
+  /\b(?:delete\s|(?:Object|Reflect)\s*\.\s*(?:assign|set|define\w+|deleteProperty|setPrototypeOf|freeze)\s*\()[\s(]*([\w$]+)(?![\w$.]*\()/g;
 const ALIAS = new RegExp(
   String.raw`\b(?:const|let|var)\s+([\w$]+|\{[^{}]*\})\s*(?::[^=;]{1,200})?=\s*(?:await\s+)?([\w$]+)(?:${MEMBER}){0,20}\s*?(?:[;,\n]|as\b|$)`,
   "g",
@@ -64,9 +64,9 @@ function mocking({ code, imports }: Source): string | undefined {
 function patching(source: Source): string | undefined {
   const code = source.code.replaceAll("import.meta.env", "process.env").replace(CAST, " $1");
   const shared = new Set(source.imports.flatMap(namesOf));
-  const isThis = (name: string): boolean => name === "self" && /\bself\s*=\s*this\b/.test(code);
+  const isLocal = (name: string): boolean => name === "self" && /\bself\s*[=:]/.test(code);
   const isGlobal = (name: string): boolean =>
-    (GLOBALS.has(name) && !isThis(name)) || BUILT_IN_CLASSES.has(name);
+    (GLOBALS.has(name) && !isLocal(name)) || BUILT_IN_CLASSES.has(name);
   const isShared = (name: string): boolean => shared.has(name) || isGlobal(name);
 
   for (const [, pattern, root] of code.matchAll(ALIAS)) {
@@ -74,7 +74,7 @@ function patching(source: Source): string | undefined {
     for (const name of pattern!.match(/[\w$]+/g) ?? []) shared.add(name);
   }
   for (const { 1: root = "", 2: members = "", index } of code.matchAll(WRITE)) {
-    if (!isShared(root)) continue;
+    if (!isShared(root) || (!isGlobal(root) && isType(root + members, code, index))) continue;
     if (members || (isGlobal(root) && startsStatement(code, index) && !isDeclared(root, code)))
       return `assigns to ${root}${members.replace(/\[.*\]/s, "[…]").replace(/\s/g, "")}`;
   }
@@ -85,6 +85,11 @@ function patching(source: Source): string | undefined {
   if (GLOBAL_PASSED_ON.test(code)) return "passes the global object on";
   return undefined;
 }
+
+/** Tells the type in `const a: z.ZodType = b` from a target. */
+const isType = (name: string, code: string, index: number): boolean =>
+  /(?:^|\.)[A-Z$][^.]*$/.test(name) &&
+  /(?:: ?| [|&] |extends )$/.test(code.slice(Math.max(0, index - 9), index));
 
 /** Tells `fetch = f` as a statement from a declaration, a default value or a field of a class. */
 function startsStatement(code: string, index: number): boolean {

@@ -123,6 +123,8 @@ test.for([
   'import "@testing-library/jest-dom/vitest"',
   askFor("node"),
   "beforeEach(() => {})",
+  'import { z, Row } from "plain"; const a: z.ZodType = b, c: null | Row["id"] = d',
+  "Object.freeze(Object.keys(a)); Object.assign(Object.create(null), a)",
   'const { helper } = await import("plain"); const list = {}; list[process.env.A] = 1',
   "function f({ fetch = g, a }, console = h) {}\nconst view = <A location={a} console={b} />",
 ])("shares %s", async (code) => {

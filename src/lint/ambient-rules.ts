@@ -91,7 +91,7 @@ export const noGlobalPatching: Rule = defineRule(
       const origin = originOf(context, target);
       if (!origin || (origin.module !== undefined && !isBuiltin(origin.module))) return;
       const name = nameOf(origin) || "globalThis";
-      if (/^(?:module|exports)\b/.test(name)) return;
+      if (/^(?:module|exports|process\.exitCode)\b/.test(name)) return;
       const advice = /^(?:process|import\.meta)\.env\b/.test(name) ? ADVICE.fakeEnv : ADVICE.fakeGlobal;
       context.report({
         node,

@@ -63,7 +63,7 @@ export const CASES: readonly Cases[] = [
     allowed: [
       "const env = { ...process.env }; env.A = 1; Object.assign({}, process.env);",
       "function f(window) { window.a = 1; } let count = 0; count++;",
-      "const date = new Date(0); date.extra = 1;",
+      "const date = new Date(0); date.extra = 1; process.exitCode = 1;",
     ],
   },
   {
