@@ -81,6 +81,7 @@ test.for([
   ["beforeEach(() => { setTimeout = f })", "assigns to setTimeout"],
   ['await import("plain")', "imports plain"],
   ['import { state as s } from "./state"; s.count++', "assigns to s.count"],
+  ["++globalThis.count", "changes globalThis"],
   ["delete process.env.CI", "changes process"],
   ["Object.assign(process.env, more)", "changes process"],
   ['Object.defineProperty(\n  globalThis, "a", {})', "changes globalThis"],

@@ -95,3 +95,6 @@ export function namesOf({ clause }: Import): string[] {
     .map((words) => words.at(-1)!)
     .filter(Boolean);
 }
+
+/** A set of names, written as text. */
+export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
