@@ -46,6 +46,7 @@ test.for([
   { value: "an old is it", message: "got an old is it here", shown: "got *** *** *** *** here" },
   { value: 'line"one\nline2', message: String.raw`got line\"one\nline2`, shown: "got ***" },
   { value: "İİİİİ-swordfish", message: "İİİİİ a b swordfish", shown: "*** a b ***" },
+  { value: "p@s/", message: "got p%40s%2F, cEBzLw== or 7040732F", shown: "got *** *** or ***" },
   { value: "42", message: "42ms is under 420", shown: "*** is under 420" },
   { value: "on", message: "only one option: 'on'", shown: "only one option: ***" },
   { value: "mysql://db", message: "must be a postgres URL", shown: "must be a postgres URL" },

@@ -33,12 +33,21 @@ function markQuotations(text: string, value: string, run: number, marks: Uint8Ar
   }
 }
 
-/** Masks each word that quotes a value, even one that was trimmed, cut, escaped or put in another case. */
+/** Masks each word that quotes a value, even one that was trimmed, cut, escaped, encoded or put in another case. */
 function withoutValues(message: string, variables: Variables, own: string | undefined): string {
   const text = fold(message);
   const marks = new Uint8Array(message.length);
   for (const [name, value = ""] of Object.entries(variables)) {
     markQuotations(text, fold(value.trim()), name === own ? OWN_RUN : OTHER_RUN, marks);
+    if (value.length < OWN_RUN) continue;
+    const bytes = Buffer.from(value);
+    for (const form of [
+      encodeURIComponent(bytes.toString()),
+      bytes.toString("base64"),
+      bytes.toString("hex"),
+    ]) {
+      markQuotations(text, fold(form), form.length, marks);
+    }
   }
   return message.replace(/\S+/g, (word, at: number) =>
     marks.subarray(at, at + word.length).includes(1) ? "***" : word,

@@ -41,7 +41,8 @@ export class Supervisor {
   readonly #host: Host;
   readonly #pipes: Record<"stdout" | "stderr", TextPipe>;
   readonly #cleanups: (() => void)[] = [];
-  readonly #process: Process | undefined;
+  /** Undefined once it is over, so that a finished child holds little memory. */
+  #process: Process | undefined;
   /** Settles when the process has exited, or, for `run` and for a failure, when its pipes have closed too. */
   readonly #exited: Promise<ExitStatus>;
   #resolve!: (status: ExitStatus) => void;
@@ -49,7 +50,6 @@ export class Supervisor {
   #status: ExitStatus | undefined;
   /** Why the process is being stopped. */
   #reason: Error | undefined;
-  #isOver = false;
   #hasOverflowed = false;
   #isInputOpen = true;
 
@@ -117,7 +117,7 @@ export class Supervisor {
   }
 
   #kill(signal: NodeJS.Signals): boolean {
-    if (this.#isOver || this.#status || this.#process?.pid === undefined) return false;
+    if (this.#status || this.#process?.pid === undefined) return false;
     this.#process.kill(signal);
     return true;
   }
@@ -166,8 +166,8 @@ export class Supervisor {
   }
 
   #finish(error: Error | undefined): void {
-    this.#isOver = true;
-    for (const cleanup of this.#cleanups) cleanup();
+    this.#process = undefined;
+    for (const cleanup of this.#cleanups.splice(0)) cleanup();
     this.#pipes.stdout.end(error);
     this.#pipes.stderr.end(error);
     if (error) this.#reject(error);

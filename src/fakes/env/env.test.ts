@@ -44,6 +44,17 @@ describe("set", () => {
     expect([env.cwd(), env.homedir(), env.platform()]).toEqual(["/srv/app", "/Users/ada", "darwin"]);
   });
 
+  test("moves the fs fake's working and home directories, with no line in the journal", ({
+    env,
+    fs,
+    journal,
+  }) => {
+    env.set({ cwd: "/app", homedir: "/Users/ada" });
+    fs.writeFileSync("out.txt", "a");
+    expect([fs.readFileSync("/app/out.txt", "utf8"), fs.existsSync("/Users/ada")]).toEqual(["a", true]);
+    expect(journal.calls.map(({ port }) => port)).toEqual(["fs", "fs", "fs"]);
+  });
+
   test.for<[unknown, string]>([
     [{ cwd: "app" }, 'The argument of env.set: "cwd" must be an absolute path, such as "/app".'],
     [{ cwd: 1 }, '"cwd" must be an absolute path'],

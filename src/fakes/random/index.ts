@@ -7,7 +7,6 @@ import { checkRange, checkSize } from "../../rules/random.js";
 /** Chance that the option `seed` decides. Each method has its own stream, so a new `float()` changes no UUID. */
 export interface FakeRandom extends Random {}
 
-const HEX = "0123456789abcdef";
 const TRAITS: PortTraits = { callLimit: 1_000_000 };
 
 /** Draws from the next power of two until the draw is in range, so that no number is favoured. */
@@ -20,14 +19,25 @@ function below(limit: number, stream: Seeded): number {
   }
 }
 
+function fill(bytes: Buffer<ArrayBuffer>, stream: Seeded): Buffer<ArrayBuffer> {
+  for (let at = 0; at < bytes.length; at++) bytes[at] = stream.uint32();
+  return bytes;
+}
+
 export function createFakeRandom(engine: Engine): FakeRandom {
   const streams: Partial<Record<keyof Random, Seeded>> = {};
   const streamOf = (method: keyof Random): Seeded => (streams[method] ??= engine.seeded(`random.${method}`));
   const effects: Random = {
     uuid() {
-      const stream = streamOf("uuid");
-      const hex = (length: number): string => stream.text(length, HEX);
-      return `${hex(8)}-${hex(4)}-4${hex(3)}-${stream.text(1, "89ab")}${hex(3)}-${hex(12)}`;
+      const bytes = fill(Buffer.allocUnsafe(16), streamOf("uuid"));
+      // The version and the variant.
+      bytes[6] = (bytes[6]! & 0x0f) | 0x40;
+      bytes[8] = (bytes[8]! & 0x3f) | 0x80;
+      const hex = (start: number, end: number): string => bytes.toString("hex", start, end);
+      // `join` makes one flat string, which the journal keeps in less memory than a template's pieces.
+      return [hex(0, 4), hex(4, 6), hex(6, 8), hex(8, 10), hex(10, 16)].join("-") as ReturnType<
+        Random["uuid"]
+      >;
     },
     float: () => streamOf("float").float(),
     int(min, max) {
@@ -36,10 +46,7 @@ export function createFakeRandom(engine: Engine): FakeRandom {
     },
     bytes(size) {
       checkSize(size);
-      const stream = streamOf("bytes");
-      const bytes = Buffer.alloc(size);
-      for (let at = 0; at < size; at++) bytes[at] = stream.uint32();
-      return bytes;
+      return fill(Buffer.alloc(size), streamOf("bytes"));
     },
   };
   return engine.fake("random", effects, () => "prompt", TRAITS, {});

@@ -24,7 +24,7 @@ describe("the contract", () => {
 test("a seed always gives the same values, so a snapshot can hold them", ({ random }) => {
   expect(sample(random)).toMatchInlineSnapshot(`
     [
-      "3e026c72-f5a6-4f30-8037-90c1ee9c98fa",
+      "435ed022-46ac-4792-af45-9a165f739098",
       0.937475145410235,
       363,
       "fc24c00d",

@@ -8,7 +8,7 @@ import { type Launch, toLaunch } from "../../rules/subprocess.js";
 import { killFaults } from "./failures.js";
 import { Machine } from "./machine.js";
 import type { Command, CommandReply } from "./reply.js";
-import type { Argv } from "./scripts.js";
+import type { Argv } from "./argv.js";
 import { subprocessTraits } from "./traits.js";
 
 /** Programs that the test scripts. It never starts a process. */

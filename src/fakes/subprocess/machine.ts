@@ -4,6 +4,7 @@ import { type Launch, overflowError, spawnError } from "../../rules/subprocess.j
 import { type ProcessEvents, Supervisor } from "../../rules/supervisor.js";
 import { TextPipe } from "../../rules/text-pipe.js";
 import { keepSecret } from "../env/index.js";
+import { keepWordsSecret } from "./argv.js";
 import { ScriptedProcess } from "./process.js";
 import type { Command, CommandReply } from "./reply.js";
 import { CommandScripts } from "./scripts.js";
@@ -73,6 +74,7 @@ export class Machine {
       time: engine.time.now,
     };
     keepSecret(engine.secrets, command.env);
+    keepWordsSecret(engine.secrets, args);
     const reply = standIn ?? this.scripts.next([program, ...args]);
     const process = new ScriptedProcess(
       engine,

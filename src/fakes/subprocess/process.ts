@@ -7,7 +7,7 @@ import { type Launch, SIGNAL, spawnError } from "../../rules/subprocess.js";
 import type { Process, ProcessEvents } from "../../rules/supervisor.js";
 import { TextPipe } from "../../rules/text-pipe.js";
 import { checkResult, type Command, type CommandReply, type CommandResult, type Program } from "./reply.js";
-import { showArgv } from "./scripts.js";
+import { showArgv } from "./argv.js";
 
 /** Signals that do nothing to a running process unless it catches them. */
 const HARMLESS = new Set(["SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH"]);

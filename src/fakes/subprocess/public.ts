@@ -2,4 +2,4 @@ export type { SpawnError } from "../../rules/subprocess.js";
 export { subprocessErrors } from "./failures.js";
 export type { FakeSubprocess } from "./index.js";
 export type { Command, CommandHandler, CommandReply, CommandResult, Program } from "./reply.js";
-export { anyArgs, type ArgPattern, type Argv } from "./scripts.js";
+export { anyArgs, type ArgPattern, type Argv } from "./argv.js";

@@ -118,6 +118,18 @@ describe("an unscripted command", () => {
     expect(problems(journal)).toHaveLength(1);
   });
 
+  test.for([
+    [["-H", "X-Api-Key: a/b"], '"-H", "X-Api-Key: ***"'],
+    [["-H", "Accept: text/html"], '"-H", "Accept: text/html"'],
+    [["-u", "ada:pw", "--user", "ada@example.test:pw"], '"-u", "ada:***", "--user", "ada@example.test:***"'],
+    [["-u", "origin", "a:b"], '"-u", "origin", "a:b"'],
+    [["-e", "DB_PASS=a b"], '"-e", "DB_PASS=***"'],
+    [["--token=a", "next"], '"--token=***", "next"'],
+  ] as const)("shows %j as %s", ([args, shown], { subprocess, journal }) => {
+    expect(() => subprocess.runSync("tool", args)).toThrow(`["tool", ${shown}]`);
+    expect(problems(journal)).toHaveLength(1);
+  });
+
   test("shows no secret", ({ subprocess, journal }) => {
     const args = ["--token", "abc", "--password=abc", "--with-token", "-v", "token", "list", "swordfish"];
     expect(() => subprocess.runSync("gh", args, { env: { GH_TOKEN: "swordfish" } })).toThrow(

@@ -1,19 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Engine } from "../../engine/engine.js";
-import { clip, count } from "../../engine/render.js";
+import { count } from "../../engine/render.js";
 import type { Script } from "../../engine/script.js";
-import { isSecretName, MASK, type Secrets } from "../../engine/secrets.js";
 import { badArgument } from "../../rules/fields.js";
+import { anyArgs, type Argv, fits, isPattern, isText, showArgv } from "./argv.js";
 import { checkResult, type CommandReply } from "./reply.js";
-
-/** Last in a script's argv, it stands for any further arguments, or none: `["git", "log", anyArgs]`. */
-export const anyArgs: unique symbol = Symbol.for("stillport.anyArgs");
-
-/** One word of a command: exact text, a RegExp, or a matcher such as `expect.stringContaining`. */
-export type ArgPattern = string | RegExp | { asymmetricMatch(word: string): boolean };
-
-/** The program and its arguments. The whole list must match, unless it ends with `anyArgs`. */
-export type Argv = readonly (ArgPattern | typeof anyArgs)[];
 
 interface Route {
   readonly argv: Argv;
@@ -23,20 +14,6 @@ interface Route {
 }
 
 const CLOSEST_SHOWN = 3;
-const LONGEST_WORD = 200;
-
-const isText = (word: unknown): word is string => typeof word === "string";
-
-function isPattern(word: unknown): boolean {
-  return isText(word) || word instanceof RegExp || typeof Object(word).asymmetricMatch === "function";
-}
-
-function fits(pattern: Argv[number], word: string | undefined): boolean {
-  if (pattern === anyArgs) return true;
-  if (word === undefined || isText(pattern)) return pattern === word;
-  // `search` ignores `lastIndex`, so a global RegExp matches every time.
-  return pattern instanceof RegExp ? word.search(pattern) >= 0 : pattern.asymmetricMatch(word);
-}
 
 function matches({ argv }: Route, words: readonly string[]): boolean {
   return (
@@ -48,18 +25,6 @@ function matches({ argv }: Route, words: readonly string[]): boolean {
 /** Exact words count most, then patterns, then having no open end. */
 function narrowness({ argv }: Route): number {
   return argv.reduce((sum, word) => sum + (isText(word) ? 4 : word === anyArgs ? -1 : 2), 0);
-}
-
-/** A command as a list that can be pasted into a script. The word after a flag such as `--token` is masked. */
-export function showArgv(argv: Argv, secrets: Secrets): string {
-  const words = argv.map((word, at) => {
-    if (!isText(word)) return word === anyArgs ? "anyArgs" : String(word);
-    const flag = argv[at - 1];
-    const isSecret = isText(flag) && /^-[\w-]+$/.test(flag) && isSecretName(flag) && !word.startsWith("-");
-    if (isSecret) secrets.add(word);
-    return JSON.stringify(isSecret ? MASK : clip(word, LONGEST_WORD, secrets));
-  });
-  return `[${words.join(", ")}]`;
 }
 
 /** The scripted commands of one fake. */

@@ -4,7 +4,7 @@ import type { Secrets } from "../../engine/secrets.js";
 import type { Child, RunOptions, RunResult } from "../../ports/subprocess.js";
 import { abortError } from "../../rules/subprocess.js";
 import { subprocessErrors } from "./failures.js";
-import { showArgv } from "./scripts.js";
+import { showArgv } from "./argv.js";
 
 function showValue(value: unknown, { method }: Call): string {
   const { pid, signal, exitCode } = Object(value) as Partial<Child & RunResult>;
@@ -17,7 +17,7 @@ export function subprocessTraits(secrets: Secrets): PortTraits {
   return {
     isRemote: true,
     delaysAnswer: true,
-    callLimit: 200_000,
+    callLimit: 110_000,
     abortError: (signal) => abortError(signal.reason),
     deadline({ args: [command, args, options] }) {
       const ms = (options as RunOptions | undefined)?.timeout ?? 0;

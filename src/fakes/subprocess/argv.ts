@@ -1,0 +1,49 @@
+import { clip } from "../../engine/render.js";
+import { isSecretName, MASK, type Secrets } from "../../engine/secrets.js";
+
+/** Last in a script's argv, it stands for any further arguments, or none: `["git", "log", anyArgs]`. */
+export const anyArgs: unique symbol = Symbol.for("stillport.anyArgs");
+
+/** One word of a command: exact text, a RegExp, or a matcher such as `expect.stringContaining`. */
+export type ArgPattern = string | RegExp | { asymmetricMatch(word: string): boolean };
+
+/** The program and its arguments. The whole list must match, unless it ends with `anyArgs`. */
+export type Argv = readonly (ArgPattern | typeof anyArgs)[];
+
+const LONGEST_WORD = 200;
+
+export const isText = (word: unknown): word is string => typeof word === "string";
+
+export function isPattern(word: unknown): boolean {
+  return isText(word) || word instanceof RegExp || typeof Object(word).asymmetricMatch === "function";
+}
+
+export function fits(pattern: Argv[number], word: string | undefined): boolean {
+  if (pattern === anyArgs) return true;
+  if (word === undefined || isText(pattern)) return pattern === word;
+  // `search` ignores `lastIndex`, so a global RegExp matches every time.
+  return pattern instanceof RegExp ? word.search(pattern) >= 0 : pattern.asymmetricMatch(word);
+}
+
+/** The end of a word that is a secret, as in `--token x`, `-u ada:x`, `API_KEY=x` or `X-Api-Key: x`. */
+function secretPart(word: string, before: unknown): string | undefined {
+  const flag = isText(before) && /^-[\w-]+$/.test(before) && !word.startsWith("-") ? before : "";
+  if (isSecretName(flag)) return word;
+  const [, name = "", value] = /^([\w.@-]+)(?:=|: *)(.+)$/s.exec(word) ?? [];
+  return flag === "-u" || flag === "--user" || isSecretName(name) ? value : undefined;
+}
+
+/** Has the secrets among a command's words masked wherever they turn up. */
+export function keepWordsSecret(secrets: Secrets, words: readonly string[]): void {
+  words.forEach((word, at) => secrets.add(secretPart(word, words[at - 1]) ?? ""));
+}
+
+/** A command as a list that can be pasted into a script, with its secrets masked, however short. */
+export function showArgv(argv: Argv, secrets: Secrets): string {
+  const words = argv.map((word, at) => {
+    if (!isText(word)) return word === anyArgs ? "anyArgs" : String(word);
+    const secret = secretPart(word, argv[at - 1]);
+    return JSON.stringify(clip(secret ? word.slice(0, -secret.length) + MASK : word, LONGEST_WORD, secrets));
+  });
+  return `[${words.join(", ")}]`;
+}
