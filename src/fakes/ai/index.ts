@@ -1,7 +1,6 @@
 import { PORT } from "../../engine/brand.js";
 import type { Engine } from "../../engine/engine.js";
 import { type Effect, Method } from "../../engine/method.js";
-import { Port } from "../../engine/port.js";
 import { recordedFunction } from "../../engine/recorded-function.js";
 import type { Ai } from "../../ports/ai.js";
 import { ANSWER, EVERY_URL, type Linked, type Options, SdkCall, specificationVersion } from "./call.js";
@@ -10,7 +9,7 @@ import { type AiScript, toAnswers } from "./reply.js";
 import type { AiRequest } from "./request.js";
 import { Retries } from "./retries.js";
 import { type Model, sdk } from "./sdk.js";
-import { exchanges, TRAITS } from "./traits.js";
+import { AiPort } from "./port.js";
 
 /** The real AI SDK over a scripted model. Whatever model a call names, the script answers. */
 export interface FakeAi extends Ai {
@@ -35,7 +34,7 @@ class SdkMethod extends Method {
     if (Array.isArray(options.messages)) options.messages = [...(options.messages as unknown[])];
     if (options.timeout == null) return super.invoke([options]);
     const at = this.calls.length;
-    const end = (): void => exchanges.get(this.calls[at]!)?.deadlines?.clear();
+    const end = (): void => (this.port as AiPort).exchanges.get(this.calls[at]!)?.deadlines?.clear();
     try {
       const result = super.invoke([options]);
       return result instanceof Promise ? result.finally(end) : result;
@@ -59,7 +58,7 @@ class ModelMethod extends Method {
   }
 }
 
-function createModel(port: Port, provider: Provider): Model {
+function createModel(port: AiPort, provider: Provider): Model {
   const method = (name: string, isStream: boolean): never => {
     const effect: Effect = ([options], call) =>
       provider.answer(call, MODEL_NAME, options as Linked, isStream);
@@ -78,18 +77,20 @@ function createModel(port: Port, provider: Provider): Model {
 }
 
 export function createFakeAi(engine: Engine): FakeAi {
-  const port = new Port(engine, "ai", TRAITS);
+  const port = new AiPort(engine);
   const provider = new Provider(engine);
   // The provider waits for a turn before each request, so the pipeline need not.
   const method = (name: string, effect: Effect): never =>
     recordedFunction(new SdkMethod(port, name, effect, "prompt")) as never;
   let model: Model | undefined;
   const fake: FakeAi = {
-    generateText: method(
-      "generateText",
-      async ([options], call) =>
-        await sdk().generateText(new SdkCall(call, provider, options as Options).forGenerate() as never),
-    ),
+    generateText: method("generateText", ([options], call) => {
+      try {
+        return sdk().generateText(new SdkCall(call, provider, options as Options).forGenerate() as never);
+      } catch (error) {
+        return Promise.reject(error);
+      }
+    }),
     streamText: method("streamText", ([options], call) =>
       sdk().streamText(new SdkCall(call, provider, options as Options).forStream() as never),
     ),

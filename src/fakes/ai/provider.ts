@@ -2,12 +2,11 @@ import type { Entry } from "../../engine/call.js";
 import type { Engine } from "../../engine/engine.js";
 import { clip, count } from "../../engine/render.js";
 import type { Script } from "../../engine/script.js";
-import type { Seeded } from "../../engine/seeded.js";
 import { type Answer, type Reply, toReply } from "./reply.js";
 import { type AiRequest, type ModelName, toRequest } from "./request.js";
 import { ModelResponse } from "./response.js";
 import type { Generated, ModelOptions, Streamed } from "./sdk.js";
-import { exchangeOf } from "./traits.js";
+import { exchangeOf } from "./port.js";
 
 const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /** Each request holds the whole conversation, so one that keeps growing must be stopped by its size. */
@@ -27,7 +26,8 @@ export class Provider {
   readonly requests: AiRequest[] = [];
   readonly script: Script<Answer>;
   readonly #engine: Engine;
-  #seeded: Seeded | undefined;
+  #idStem: string | undefined;
+  #ids = 0;
   #messages = 0;
 
   constructor(engine: Engine) {
@@ -35,8 +35,11 @@ export class Provider {
     this.script = engine.script("ai.reply", "reply");
   }
 
-  readonly newId = (prefix: string): string =>
-    prefix + (this.#seeded ??= this.#engine.seeded("ai")).text(24, ID_ALPHABET);
+  /** An id of the SDK's usual length, which depends only on the seed and on how many came before. */
+  readonly newId = (prefix: string): string => {
+    this.#idStem ??= this.#engine.seeded("ai").text(16, ID_ALPHABET);
+    return `${prefix}${this.#idStem}${10_000_000 + this.#ids++}`;
+  };
 
   /** Answers one request, made on behalf of the journal's `call`, on a later turn. */
   async answer(
@@ -59,7 +62,7 @@ export class Provider {
     const reply = next instanceof Promise ? await next : next;
     exchange.replies.push(reply);
     const response = new ModelResponse(time, this.newId, request, reply, signal);
-    return isStream ? await response.stream(exchange.deadlines) : await response.whole();
+    return isStream ? response.stream(exchange.deadlines) : response.whole();
   }
 
   #next(call: Entry, request: AiRequest, signal: AbortSignal | undefined): Reply | Promise<Reply> {

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import type { ZodType } from "zod";
+import type { RefinementCtx, ZodType } from "zod";
 import { loadZod } from "../load.js";
 import type { AiRequest } from "./request.js";
 
@@ -59,19 +59,19 @@ export interface Reply extends Omit<AiReply, "object" | "toolCalls"> {
 
 export type Answer = Reply | Responder;
 
+function toJson(value: unknown, context: RefinementCtx): string {
+  try {
+    const json = JSON.stringify(value) as string | undefined;
+    if (json !== undefined) return json;
+    context.addIssue(`${inspect(value)} has no JSON`);
+  } catch (error) {
+    context.addIssue((error as Error).message);
+  }
+  return "";
+}
+
 function createSchema(): ZodType<Reply> {
   const { z } = loadZod();
-  const json = z.unknown().transform((value, context): string => {
-    let reason = `${inspect(value)} has no JSON`;
-    try {
-      const text = JSON.stringify(value) as string | undefined;
-      if (text !== undefined) return text;
-    } catch (error) {
-      reason = (error as Error).message.split("\n", 1)[0]!;
-    }
-    context.addIssue(reason);
-    return z.NEVER;
-  });
   const fields = <Shape extends Record<string, ZodType>>(shape: Shape) =>
     z.strictObject(shape, {
       error: (issue) =>
@@ -84,7 +84,7 @@ function createSchema(): ZodType<Reply> {
   const isWithin = (part = 0, whole = Infinity): boolean => part <= whole;
   return fields({
     text: z.union([z.string(), z.array(z.string())], "expected a string, or a list of chunks").optional(),
-    object: json.optional(),
+    object: z.unknown().transform(toJson).optional(),
     toolCalls: z
       .array(
         fields({
@@ -92,7 +92,7 @@ function createSchema(): ZodType<Reply> {
           input: z
             .unknown()
             .default({})
-            .pipe(z.union([z.string(), json], "expected a value that has JSON")),
+            .transform((input, context) => (typeof input === "string" ? input : toJson(input, context))),
           id: z.string().min(1).optional(),
         }),
       )

@@ -65,11 +65,14 @@ export class ModelResponse {
     }
   }
 
-  async whole(): Promise<Generated> {
+  whole(): Generated | Promise<Generated> {
     const { delayMs = 0, chunkDelayMs } = this.#reply;
     const chunks = chunkDelayMs ? this.#content.flatMap((part) => this.#chunks(part)).length : 0;
     const ms = chunks > 0 ? delayMs + chunks * chunkDelayMs! : delayMs;
-    if (ms > 0) await this.#sleep(ms);
+    return ms > 0 ? this.#sleep(ms).then(() => this.#generated()) : this.#generated();
+  }
+
+  #generated(): Generated {
     this.#throwIfFailed();
     return {
       content: this.#content,

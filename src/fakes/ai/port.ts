@@ -1,5 +1,6 @@
 import type { Call, Entry } from "../../engine/call.js";
-import type { Fault, PortTraits } from "../../engine/port.js";
+import type { Engine } from "../../engine/engine.js";
+import { type Fault, Port, type PortTraits } from "../../engine/port.js";
 import { clip } from "../../engine/render.js";
 import { Deadlines, type Timeouts } from "./deadlines.js";
 import type { Reply } from "./reply.js";
@@ -24,15 +25,15 @@ interface Options {
 }
 
 const optionsOf = (call: Call): Options => call.args[0] ?? {};
-export const exchanges: WeakMap<Call, Exchange> = new WeakMap();
+const aiPortOf = (call: Call): AiPort => (call as Entry).owner.port as AiPort;
 
 /** A call's exchange. The first to ask for it, a gate or the effect, starts the call's timeouts. */
 export function exchangeOf(call: Call): Exchange {
+  const { exchanges, engine } = aiPortOf(call);
   let exchange = exchanges.get(call);
   if (!exchange) {
     const { timeout, abortSignal } = optionsOf(call);
-    const { time } = (call as Entry).owner.port.engine;
-    const deadlines = timeout == null ? undefined : new Deadlines(time, timeout, abortSignal);
+    const deadlines = timeout == null ? undefined : new Deadlines(engine.time, timeout, abortSignal);
     exchanges.set(call, (exchange = { replies: [], deadlines, fault: undefined }));
   }
   return exchange;
@@ -80,7 +81,7 @@ const FAULTS = [
 ];
 
 const quote = (text: string, call: Call): string =>
-  JSON.stringify(clip(text, 60, (call as Entry).owner.port.engine.secrets));
+  JSON.stringify(clip(text, 60, aiPortOf(call).engine.secrets));
 
 function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: Reply, call: Call): string {
   if (delayMs === Infinity) return "no answer";
@@ -90,7 +91,7 @@ function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: R
   return (words.length > 1 && said === '""' ? words.slice(1) : words).join(" + ");
 }
 
-export const TRAITS: PortTraits = {
+const TRAITS: PortTraits = {
   keepsArguments: true,
   callLimit: 20_000,
   signal: (call) => exchangeOf(call).deadlines?.signal ?? optionsOf(call).abortSignal,
@@ -104,8 +105,17 @@ export const TRAITS: PortTraits = {
     return typeof content === "string" || Array.isArray(content) ? quote(textOf(content), call) : "…";
   },
   showValue: (_value, call) =>
-    exchanges
-      .get(call)
+    aiPortOf(call)
+      .exchanges.get(call)
       ?.replies.map((reply) => showReply(reply, call))
       .join(", ") ?? "",
 };
+
+/** The `ai` port, as the engine sees it. */
+export class AiPort extends Port {
+  readonly exchanges: Map<Call, Exchange> = new Map();
+
+  constructor(engine: Engine) {
+    super(engine, "ai", TRAITS);
+  }
+}
