@@ -108,6 +108,7 @@ describe("objects", () => {
         "[4]: expected <Matcher>, received 1",
       ]
     `);
+    // oxlint-disable-next-line stillport/no-weak-matchers -- the matcher is what is being printed
     expect(notes({ a: expect.anything() }, {})).toEqual(["a: expected <Anything>, received nothing"]);
     expect(notes(expect.not.objectContaining({ a: 1 }), { a: 1 })).toMatchInlineSnapshot(`
       [
@@ -204,6 +205,14 @@ describe("lists", () => {
     ]);
   });
 
+  test("P.array shows which item is wrong, and is left as it was", () => {
+    const numbers = P.array(P.number);
+    expect(notes(numbers, [1, "x"])).toEqual(['[1]: expected <P pattern>, received "x"']);
+    expect(notes([numbers], [1])).toEqual(["[0]: expected <P pattern>, received 1"]);
+    expect(notes(P.string, [1])).toEqual(["expected <P pattern>, received [1]"]);
+    expect(notes(new Set([1]), [1])).toEqual(["expected Set { 1 }, received [1]"]);
+  });
+
   test("a long diff says that it was cut", () => {
     expect(diff(range(100), range(100).fill(-1)).lines.slice(59)).toMatchInlineSnapshot(`
       [
@@ -257,6 +266,12 @@ describe("text and bytes", () => {
     expect(notes(`1${tail}`, `2${tail}`)).toEqual([`expected "1${tail}", received "2${tail}"`]);
   });
 
+  test("more is shown of a text that fails a pattern", () => {
+    expect(notes(P.number, "a".repeat(501))).toEqual([
+      `expected <P pattern>, received "${"a".repeat(499)}…"`,
+    ]);
+  });
+
   test("a huge text is not split into lines", () => {
     const head = "a\n".repeat(100_000);
     const shown = "a\\n".repeat(15);
@@ -301,6 +316,11 @@ describe("secrets", () => {
       'note: not expected, received "it is ***"',
       "password: not expected, received ***",
     ]);
+  });
+
+  test("a secret in a field that is not shown is masked where it is", () => {
+    const same = { ...fields(6, 1), password: "hunter22" };
+    expect(notes(same, { ...same, note: "hunter22" })).toEqual(['note: not expected, received "***"']);
   });
 
   test("a known secret is masked in keys, and where it spans lines", () => {

@@ -1,4 +1,4 @@
-import { count } from "../engine/render.js";
+import { clip, count } from "../engine/render.js";
 import type { Secrets } from "../engine/secrets.js";
 import { isObject } from "../engine/snapshot.js";
 import { align, excerpts, firstDifference, type Run } from "./align.js";
@@ -10,6 +10,7 @@ import {
   isAsymmetric,
   isList,
   isPattern,
+  itemsOf,
   keysOf,
   kindOf,
   type List,
@@ -24,6 +25,8 @@ const MOST_LINES = 60;
 const MOST_ALIKE = 5;
 /** A longer text is not split into lines. Only its first difference is shown. */
 const LONGEST_SPLIT = 200_000;
+/** How much is shown of a text that fails a pattern, since nothing tells which part is wrong. */
+const LONGEST_UNMATCHED = 500;
 
 const SIGNS = { same: " ", changed: " ", missing: "-", extra: "+" };
 
@@ -49,8 +52,9 @@ export class Diff {
   constructor(expected: unknown, actual: unknown, secrets: Secrets) {
     this.#print = new Printer(secrets);
     const root = { path: "", lead: "", indent: "" };
-    // Showing a value can reveal that it is secret, and earlier lines must lose it too.
     this.#differ(expected, actual, root);
+    if (!this.#print.hasFoundSecret) return;
+    // Lines that were made before it was found may show it.
     this.lines.length = this.notes.length = 0;
     this.#differ(expected, actual, root);
   }
@@ -62,8 +66,10 @@ export class Diff {
   #differ(expected: unknown, received: unknown, place: Place): void {
     const actual = formFor(expected, received);
     const isOpen = !this.#isFull && !isSecret(place.name, actual);
-    if (isOpen && typeof expected === "string" && typeof actual === "string") {
-      return this.#text(expected, actual, place);
+    if (isOpen && typeof actual === "string") {
+      if (typeof expected === "string") return this.#text(expected, actual, place);
+      const text = JSON.stringify(clip(actual, LONGEST_UNMATCHED, this.#print.secrets));
+      return void this.#replace(this.#print.value(expected), text, place);
     }
     if (isOpen && isObject(expected) && isObject(actual) && this.#open(expected, actual, place)) return;
     this.#replace(this.#print.value(expected, place.name), this.#print.value(actual, place.name), place);
@@ -77,8 +83,9 @@ export class Diff {
       const differs = (key: string): boolean => !matches(sample[key], found[key]);
       return Object.keys(sample).some(differs) && this.#fields(sample, found, Object.keys(sample), place);
     }
-    if (Array.isArray(expected) && isList(actual)) {
-      return this.#list(stretch(expected, actual.length), actual, place, (at) => `${place.path}[${at}]`);
+    const items = itemsOf(expected);
+    if (items && isList(actual)) {
+      return this.#list(stretch(items, actual.length), actual, place, (at) => `${place.path}[${at}]`);
     }
     if (expected instanceof Uint8Array && actual instanceof Uint8Array) {
       const at = firstDifference(expected, actual);

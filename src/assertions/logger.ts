@@ -29,7 +29,7 @@ export function checkLogged(subject: unknown, expected: unknown): Verdict {
     view(logged, wanted) {
       const { level, message, args } = logged;
       if (wantsText(wanted)) return message;
-      return entry({ level, message, ...(args.length > 0 && !saysArgs(logged) && { args }) }, { ...logged });
+      return entry({ level, message, ...(args.length > 0 && !saysArgs(logged) && { args }) }, logged);
     },
   };
   return checkRecords(kind, engine, (subject as FakeLogger).entries, expected);

@@ -76,7 +76,7 @@ test.for<[string, unknown, unknown]>([
   ["a chain and a cycle", { name: "a", self: { name: "b" } }, cycle("a")],
   ["an asymmetric matcher", { a: expect.any(String) }, { a: 1 }],
   ["a P pattern", { a: P.string }, { a: 1 }],
-  ["anything and an absent field", { a: expect.anything() }, {}],
+  ["a matcher and an absent field", { a: expect.any(Number) }, {}],
   ["a pattern beside an extra field", { a: P._ }, { a: 1, b: 2 }],
   ["arrayContaining and a lazy list", expect.arrayContaining([1, 4]), lazy(1, 2, 3)],
   ["not.arrayContaining and a lazy list", expect.not.arrayContaining([1]), lazy(1, 2, 3)],
@@ -123,6 +123,6 @@ test("without patterns, it agrees with toEqual on JSON", () => {
 test("strings and patterns for strings want text", () => {
   const wanting = ["a", P.string, P.string.includes("a"), expect.any(String), expect.stringMatching(/a/)];
   expect(wanting.map(wantsText)).toEqual([true, true, true, true, true]);
-  const others = [1, {}, P._, expect.anything(), expect.objectContaining({})];
+  const others = [1, {}, P._, expect.any(Number), expect.objectContaining({})];
   expect(others.map(wantsText)).toEqual([false, false, false, false, false]);
 });

@@ -89,6 +89,15 @@ export function formFor(expected: unknown, actual: unknown): unknown {
     : actual;
 }
 
+/** The items of an expected list, where `P.array(x)` is `[...P.array(x)]`. Undefined for anything else. */
+export function itemsOf(expected: object): readonly unknown[] | undefined {
+  if (Array.isArray(expected)) return expected;
+  // Spreading the pattern would mark the test's own object.
+  return P_MATCHER in expected && Symbol.iterator in expected
+    ? [{ ...expected, [P_SPREAD]: true }]
+    : undefined;
+}
+
 /** `expected` with its `...P.array(x)`, if it has one, stretched over as many items as `length` leaves for it. */
 export function stretch(expected: readonly unknown[], length: number): List {
   const isSpread = (item: unknown): boolean => isObject(item) && P_SPREAD in item;

@@ -32,6 +32,8 @@ const isIdentifier = (key: string): boolean => /^[A-Za-z_$][\w$]*$/.test(key);
 /** Shows values on one line, cut to length and with secrets masked. */
 export class Printer {
   readonly secrets: Secrets;
+  /** Whether it has found a secret by its name, which text that it gave earlier may hold unmasked. */
+  hasFoundSecret = false;
 
   constructor(secrets: Secrets) {
     this.secrets = secrets;
@@ -61,6 +63,7 @@ export class Printer {
     if (isPattern(value)) return this.#pattern(value, name, depth);
     if (isSecret(name, value)) {
       if (typeof value === "string") this.secrets.add(value);
+      this.hasFoundSecret = true;
       return MASK;
     }
     if (typeof value === "string") return JSON.stringify(clip(value, LONGEST_TEXT, this.secrets));

@@ -31,7 +31,11 @@ export interface RecordKind<Item> {
 
 /** An item of which a test must state all that is `given`, and may state what is `filled` in. */
 export function entry(given: object, filled: object): Fields {
-  return { __proto__: filled, ...given };
+  const item: Fields = { ...given };
+  for (const key of Reflect.ownKeys(filled)) {
+    if (!Object.hasOwn(item, key)) Object.defineProperty(item, key, { value: (filled as Fields)[key] });
+  }
+  return item;
 }
 
 export const hasFields = (value: object): boolean => Object.keys(value).length > 0;

@@ -125,6 +125,13 @@ describe("a zod schema", () => {
     expect(faults({ old: 1 }, both)).toEqual([`a: ${UNSET}`, `b: ${UNSET}`, `old: ${LOST}`]);
   });
 
+  test("may describe a cycle", () => {
+    const node: z.ZodType = z.object({ self: z.lazy(() => node) });
+    const row: Record<string, unknown> = { old: 1 };
+    row["self"] = row;
+    expect(faults(row, node)).toEqual([`old: ${LOST}`]);
+  });
+
   test("that is strict names the key itself", () => {
     expect(faults({ old: 1 }, z.strictObject({}))).toEqual(['the row: Unrecognized key: "old"']);
   });

@@ -44,24 +44,25 @@ type Result = StandardSchemaV1.Result<unknown>;
 type Validating<T> = Generator<unknown, T, Result>;
 
 function drive<T>(work: Validating<T>, schema: StandardSchemaV1, last?: Result): T | Promise<T> {
-  for (let step = work.next(last!); ;) {
-    if (step.done) return step.value;
+  let step = work.next(last!);
+  while (!step.done) {
     const result = schema["~standard"].validate(step.value);
     if (result instanceof Promise) return result.then((settled) => drive(work, schema, settled));
     step = work.next(result);
   }
+  return step.value;
 }
 
-/** The keys of `input`, at any depth, that are not in `output`. */
-function* vanished(input: unknown, output: unknown, path: Path): Generator<Path> {
-  if (input === output || !isObject(input) || !isObject(output)) return;
+/** The keys of `input`, at any depth, that are not in `output`. `seen` ends a cycle. */
+function* vanished(input: unknown, output: unknown, path: Path, seen: Set<object>): Generator<Path> {
+  if (input === output || !isObject(input) || !isObject(output) || seen.has(output)) return;
+  seen.add(output);
   if (Array.isArray(input) && Array.isArray(output)) {
-    for (const [at, item] of input.entries()) yield* vanished(item, output[at], [...path, at]);
+    for (const [at, item] of input.entries()) yield* vanished(item, output[at], [...path, at], seen);
   } else if (kindOf(input) === "Object") {
     for (const [key, value] of Object.entries(input)) {
-      // A schema that copies a cycle would be followed for ever.
-      if (key in output && path.length < 100) yield* vanished(value, (output as Fields)[key], [...path, key]);
-      else if (!(key in output) && value !== undefined) yield [...path, key];
+      if (key in output) yield* vanished(value, (output as Fields)[key], [...path, key], seen);
+      else if (value !== undefined) yield [...path, key];
     }
   }
 }
@@ -77,7 +78,7 @@ function* droppedKeys(row: unknown, output: unknown): Validating<Fault[]> {
   const isOutput = (result: Result): boolean => !result.issues && isDeepStrictEqual(result.value, output);
   const known = new Map<string, boolean>();
   const faults: Fault[] = [];
-  for (const path of vanished(row, output, [])) {
+  for (const path of vanished(row, output, [], new Set())) {
     // The items of a list share a schema, so one of them is tried for all.
     const kind = JSON.stringify(path.map((step) => (typeof step === "number" ? 0 : step)));
     if (!known.has(kind)) {

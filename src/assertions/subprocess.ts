@@ -45,7 +45,7 @@ export function checkRun(subject: unknown, expected: unknown): Verdict {
         ...(hasFields(env) && { env }),
         ...(stdin !== "" && { stdin }),
       };
-      return entry(given, { ...run });
+      return entry(given, run);
     },
   };
   return checkRecords(kind, engine, commands, expected);

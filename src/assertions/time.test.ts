@@ -174,13 +174,18 @@ describe("toRetryAfter", () => {
     ]);
   });
 
-  test("reads the SDK's own error against the real clock", () => {
-    const errorAt = (ms: number) =>
-      new (sdk().RetryableError)("busy", { retryAfter: new Date(Date.now() + ms) });
-    expect(errorAt(3_600_000)).toRetryAfter(P.number.between(3_000_000, 3_600_000));
-    expect(errorAt(3_600_000)).not.toRetryAfter(3_602_000);
-    expect(errorAt(3_600_000)).not.toRetryAfter(1000);
-    expect(errorAt(-5000)).toRetryAfter(0);
+  test("reads the SDK's own error against the real clock, to the second", () => {
+    // Its date keeps pace with the real clock, so that a slow machine reads the same.
+    function dueIn(ms: number) {
+      const error = new (sdk().RetryableError)("busy");
+      error.retryAfter.getTime = () => Date.now() + ms;
+      return error;
+    }
+    expect(dueIn(2400)).toRetryAfter(2500);
+    expect(dueIn(2900)).toRetryAfter(P.union(3000));
+    expect(dueIn(2400)).not.toRetryAfter(3500);
+    expect(dueIn(2900)).not.toRetryAfter(2000);
+    expect(dueIn(-5000)).toRetryAfter(0);
   });
 
   test("refuses what is not a delay", () => {

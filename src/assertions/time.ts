@@ -94,6 +94,7 @@ function delayOf(error: Error, expected: unknown): number | undefined {
   const asked = retryDelayOf(error);
   if (asked !== undefined || !(retryAfter instanceof Date)) return asked;
   // The SDK's own constructor keeps only a date on the real clock, which has moved since.
+  // oxlint-disable-next-line no-restricted-properties -- that date must be read against the clock that made it
   const left = retryAfter.getTime() - Date.now();
   const isNear = typeof expected === "number" && left <= expected && left > expected - 1000;
   return isNear ? expected : Math.max(Math.ceil(left / 1000) * 1000, 0);

@@ -55,24 +55,33 @@ function strips({ typeName, unknownKeys, catchall }: Definition): boolean {
   return typeName ? unknownKeys === "strip" && definitionOf(catchall).typeName === "ZodNever" : !catchall;
 }
 
-/** Each part of `value` that a zod object in `schema` describes. For another library's schema, none. */
-export function* describedParts(schema: unknown, value: unknown, path: Path = []): Generator<Described> {
-  if (schema === undefined || !isObject(value)) return;
+/**
+ * Each part of `value` that a zod object in `schema` describes. For another library's schema, none.
+ * `above` holds the objects on the way to `value`, so that a cycle ends.
+ */
+export function* describedParts(
+  schema: unknown,
+  value: unknown,
+  path: Path = [],
+  above: readonly object[] = [],
+): Generator<Described> {
+  if (schema === undefined || !isObject(value) || above.includes(value)) return;
   const definition = definitionOf(schema);
   const element = definition.typeName === "ZodArray" ? definition.type : definition.element;
+  const member = (inner: unknown, step: string | number): Generator<Described> =>
+    describedParts(inner, (value as Fields)[step], [...path, step], [...above, value]);
   if (definition.shape) {
     if (kindOf(value) !== "Object") return;
     const shape = typeof definition.shape === "function" ? definition.shape() : definition.shape;
     const columns = Object.keys(shape);
     yield { path, value: value as Fields, columns, strips: strips(definition) };
-    for (const key of columns) yield* describedParts(shape[key], (value as Fields)[key], [...path, key]);
+    for (const key of columns) yield* member(shape[key], key);
   } else if (element) {
-    if (!Array.isArray(value)) return;
-    for (const [at, item] of value.entries()) yield* describedParts(element, item, [...path, at]);
+    if (Array.isArray(value)) for (const at of value.keys()) yield* member(element, at);
   } else if (definition.left) {
     // What one side of an intersection strips, the other may keep.
     for (const side of [definition.left, definition.right]) {
-      for (const part of describedParts(side, value, path)) yield { ...part, strips: false };
+      for (const part of describedParts(side, value, path, above)) yield { ...part, strips: false };
     }
-  } else yield* describedParts(innerOf(definition, value), value, path);
+  } else yield* describedParts(innerOf(definition, value), value, path, above);
 }
