@@ -111,10 +111,12 @@ test("work under one clock's run does not hold another clock", async ({ clock })
 
 test("run is patient with a real timer", async () => {
   const { clock } = createFakePorts({ limits: { stuckMs: 1 } });
+  // oxlint-disable-next-line stillport/no-real-sleep -- The real timer is the subject.
   expect(await clock.run(() => setTimeout(50, "done"))).toBe("done");
 });
 
 test("run is patient with a real socket, and says so if time moves past one", async () => {
+  // oxlint-disable-next-line stillport/no-real-sleep -- The server must be slow in real time.
   const server = createServer((_request, response) => void setTimeout(50).then(() => response.end("slow")));
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   const get = async () => (await fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}`)).text();

@@ -8,12 +8,14 @@ import { bin, ROOT, run, succeed } from "../support/run.js";
 import { Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "stranger-"));
-const sources = { tarball: "", git: `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}` };
+const sources = { tarball: "", git: "" };
 const CLEAN = { code: 0, output: "" };
 
 beforeAll(async () => {
   await succeed("npm", ["pack", "--pack-destination", home]);
   sources.tarball = join(home, readdirSync(home)[0]!);
+  const commit = (await succeed("git", ["rev-parse", "HEAD"])).trim();
+  sources.git = `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}#${commit}`;
 });
 afterAll(() => rmSync(home, { recursive: true }));
 

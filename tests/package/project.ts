@@ -26,8 +26,11 @@ export class Project {
   }
 
   async install(manager: Manager, packages: readonly string[]): Promise<void> {
-    if (manager === "npm") await succeed("npm", ["install", ...packages], this.dir);
-    else await succeed(bin("pnpm"), ["add", "--allow-build=stillport", ...packages], this.dir);
+    if (manager === "npm") return void (await succeed("npm", ["install", ...packages], this.dir));
+    // pnpm builds a package from git only if it is allowed to, by its URL and commit.
+    const allowed = packages.filter((spec) => spec.startsWith("git+")).map((spec) => `stillport@${spec}`);
+    this.write("pnpm-workspace.yaml", `onlyBuiltDependencies: ${JSON.stringify(allowed)}`);
+    await succeed(bin("pnpm"), ["add", ...packages], this.dir);
   }
 
   typecheck(resolution: "nodenext" | "bundler" = "nodenext"): Promise<Finished> {
