@@ -35,9 +35,9 @@ describe("beside the fake", () => {
   });
 
   test("a missing program is a different failure, the same on both sides", async ({ subprocess }) => {
-    subprocess.command(["no-such-program", "a"], { error: "ENOENT" });
-    expect(await failureOf(subprocess.run("no-such-program", ["a"]))).toEqual(
-      await failureOf(real.run("no-such-program", ["a"])),
+    subprocess.command(["/no/such/program", "a"], { error: "ENOENT" });
+    expect(await failureOf(subprocess.run("/no/such/program", ["a"]))).toEqual(
+      await failureOf(real.run("/no/such/program", ["a"])),
     );
   });
 
@@ -53,7 +53,7 @@ describe("beside the fake", () => {
     await writeFile(file, "");
     const controller = new AbortController();
     const pairs = [
-      [real.run("no-such-program"), subprocessErrors.notFound("no-such-program")],
+      [real.run("/no/such/program"), subprocessErrors.notFound("/no/such/program")],
       [real.run("sh", [], { cwd: join(tempDir, "missing") }), subprocessErrors.notFound("sh")],
       [real.run(file, ["a"]), subprocessErrors.notExecutable(file, ["a"])],
       [real.run("sleep", ["60"], { timeout: 20 }), subprocessErrors.timedOut("sleep", ["60"])],
@@ -78,7 +78,7 @@ describe.for(runners)("$method", ({ run }) => {
   });
 
   test("takes a command with spaces for one program's name", async () => {
-    await expect(run("echo hello")).rejects.toMatchObject({ code: "ENOENT" });
+    await expect(run("/bin/echo hello")).rejects.toMatchObject({ code: "ENOENT" });
   });
 
   test("fails when the system refuses the arguments", async () => {

@@ -33,8 +33,8 @@ type Name = keyof typeof subprocessPrograms;
 type Run = (command: string, args: readonly string[], options?: RunSyncOptions) => Promise<RunResult>;
 type Cases<Subject> = Record<string, (subject: Subject) => Promise<void>>;
 
-/** A program that no machine has. */
-const MISSING = "stillport-no-such-program";
+/** A path, because a search of PATH gives EACCES if one of its directories cannot be read. */
+const MISSING = "/no/such/program";
 const argsOf = (name: Name, ...args: string[]): string[] => ["-e", subprocessPrograms[name], "--", ...args];
 const success = (stdout: string): RunResult => ({ exitCode: 0, signal: null, stdout, stderr: "" });
 

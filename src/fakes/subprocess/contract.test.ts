@@ -31,7 +31,7 @@ const REPLIES: Record<keyof typeof subprocessPrograms, CommandReply> = {
 };
 
 function subjectOf(fake: FakeSubprocess, subprocess: Subprocess = fake) {
-  fake.command(["stillport-no-such-program", anyArgs], { error: "ENOENT" });
+  fake.command(["/no/such/program", anyArgs], { error: "ENOENT" });
   for (const [name, source] of Object.entries(subprocessPrograms)) {
     fake.command(["node", "-e", source, anyArgs], REPLIES[name as keyof typeof REPLIES]);
   }
