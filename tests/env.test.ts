@@ -3,6 +3,7 @@ import { envContract } from "stillport/contracts";
 import { expect, test } from "stillport/vitest";
 import { z } from "zod";
 
+/* oxlint-disable stillport/no-global-patching -- The real adapter reads process.env. Each change is undone. */
 function assign(name: string, value: string | undefined) {
   if (value === undefined) delete process.env[name];
   else process.env[name] = value;
