@@ -98,6 +98,22 @@ describe("random calls end the same on both", () => {
     return { seen, roles: roles.map((list) => list.replace(/(,tool)+/g, ",tool")) };
   }
 
+  test.for([
+    { text: undefined, isStream: false },
+    { text: undefined, isStream: true },
+    { text: "Hi", isStream: false },
+    { text: "Hi", isStream: true },
+  ])("a dropped connection: %j", async ({ text, isStream }, { endpoint }) => {
+    const given = {
+      replies: [{ text, disconnect: true }],
+      isStream,
+      wantsObject: false,
+      maxRetries: 0,
+      steps: 1,
+    };
+    expect(await observe(createFakePorts().ai, given)).toEqual(await observe(realSubject(endpoint), given));
+  });
+
   test("150 scenarios", async () => {
     const property = fc.asyncProperty(scenario, async (given) => {
       const endpoint = await startChatEndpoint();
@@ -176,4 +192,15 @@ test("two processes give the same hash for a run with tools, steps and retries",
   const [first, second] = await Promise.all([hash(), hash()]);
   expect(first).toMatch(/^[\da-f]{64}\n$/);
   expect(second).toBe(first);
+});
+
+test("generateText works while the program is still importing the SDK", async () => {
+  const program = `
+    const { ai } = (await import("./src/fakes/index.ts")).createFakePorts();
+    ai.reply("ok");
+    const [, { text }] = await Promise.all([import("ai"), ai.generateText({ model: "m", prompt: "Hi" })]);
+    console.log(text);`;
+  expect(await succeed(process.execPath, ["--import=tsx", "--input-type=module", "-e", program])).toBe(
+    "ok\n",
+  );
 });

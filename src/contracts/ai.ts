@@ -65,7 +65,7 @@ export const aiResponseSchema: z.ZodType = z.strictObject({
   messages: z.array(z.looseObject({ role: z.enum(["assistant", "tool"]) })),
 });
 
-// The SDK is optional, so it is loaded by the cases that need it.
+// The SDK is optional, so it is loaded only when a case runs.
 const loadSdk = (): Promise<typeof import("ai")> => import("ai");
 
 const prompt = "Hello?";
@@ -80,8 +80,7 @@ async function collect<T>(stream: AsyncIterable<T>, items: T[] = []): Promise<T[
   return items;
 }
 
-/** What every `ai` port does. Run a fake's cases under `clock.run`. */
-export const aiContract: Contract<AiSubject> = defineContract<AiSubject>({
+const cases = defineContract<AiSubject>({
   "a text reply has complete usage and response": async ({ generateText, model, reply }) => {
     reply([{ text: "Hi", usage: { inputTokens: 7, outputTokens: 2 } }]);
     const { text, finishReason, usage, response } = await generateText({ model, prompt });
@@ -248,3 +247,10 @@ export const aiContract: Contract<AiSubject> = defineContract<AiSubject>({
     assert.equal(parts.at(-1)?.type, "abort");
   },
 });
+
+/** What every `ai` port does. Run a fake's cases under `clock.run`. */
+export const aiContract: Contract<AiSubject> = cases.map(({ name, run }) => ({
+  name,
+  // A fake cannot load the SDK while a concurrent case is importing it.
+  run: (subject) => loadSdk().then(() => run(subject)),
+}));

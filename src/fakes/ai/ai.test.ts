@@ -143,11 +143,11 @@ describe("the journal", () => {
     expect(journal.timeline()).toBe('+0ms  ai.streamText("Hi")');
   });
 
-  test("a held call sends the conversation as it was", async ({ ai, journal }) => {
+  test.for(["messages", "prompt"])("a held call sends its %s as it was", async (key, { ai, journal }) => {
     const held = journal.on(ai.generateText).holds();
     const messages = [{ role: "user" as const, content: "First" }];
     ai.reply(({ prompt }) => prompt);
-    const call = ai.generateText({ model: "m", messages });
+    const call = ai.generateText({ model: "m", [key]: messages } as never);
     messages.push({ role: "user", content: "Later" });
     await held.arrived;
     held.release();
@@ -388,10 +388,10 @@ describe("an explorer's faults come out as the SDK's own behaviour", () => {
 
 describe("runaway code", () => {
   test("an endless loop of steps is stopped by the size of its requests", async () => {
-    const { ai, clock, journal } = createFakePorts({ limits: { calls: 10 } });
+    const { ai, clock, journal } = createFakePorts({ limits: { calls: 4 } });
     ai.reply(callWeather);
     const message =
-      "ai.generateText was refused: the ai port's requests have held more than 100 messages in all. The code is probably in an endless loop; give its steps or turns an end. If the work really is that large, raise `limits.calls`.";
+      "ai.generateText was refused: after 10 requests, the ai port has had too many messages, streams or failures. The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
     const loop = () =>
       ai.generateText({ ...ask, tools, stopWhen: () => false }).catch(() => new Promise(() => {}));
     await expect(clock.run(loop)).rejects.toThrow(message);
@@ -399,6 +399,25 @@ describe("runaway code", () => {
     expect(ai.requests).toHaveLength(10);
     expect(journal.takeProblems().filter(({ kind }) => kind === "limit")).toMatchObject([{ message }]);
   });
+
+  test("so is an endless loop of streams, which weigh more", async () => {
+    const { ai } = createFakePorts({ limits: { calls: 9 } });
+    ai.reply("word ".repeat(12));
+    await ai.streamText(ask).text;
+    await ai.streamText(ask).text;
+    await expect(ai.generateText(ask)).rejects.toThrow("after 2 requests");
+  });
+
+  test.for([{ error: { status: 500 } }, { disconnect: true }])(
+    "so are endless retries of %j",
+    async (reply) => {
+      const { ai, clock } = createFakePorts({ limits: { calls: 9 } });
+      ai.reply(reply);
+      await expect(clock.run(() => ai.generateText({ ...ask, maxRetries: 9 }))).rejects.toThrow(
+        "after 3 requests",
+      );
+    },
+  );
 
   test("a call that outlives its test gets no more replies", async () => {
     const { ai } = createFakePorts();

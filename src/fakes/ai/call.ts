@@ -1,4 +1,5 @@
 import type { Entry } from "../../engine/call.js";
+import { portOf } from "../../engine/port.js";
 import type { VirtualTime } from "../../engine/time.js";
 import type { Deadlines, Timeouts, Tools } from "./deadlines.js";
 import type { Provider } from "./provider.js";
@@ -23,6 +24,7 @@ type Step = { performance?: { toolExecutionMs: Record<string, number> } };
 /** The options of `generateText` and `streamText` that the fake reads or replaces, in versions 6 and 7. */
 export interface Options {
   model: unknown;
+  prompt?: unknown;
   messages?: unknown;
   tools?: Tools;
   timeout?: number | Timeouts | undefined;
@@ -94,16 +96,15 @@ export class SdkCall {
     const given = this.#given;
     const deadlines = this.#deadlines;
     const { newId } = this.#provider;
-    const options: Options = {
-      ...given,
-      model: this.#standIn(given.model),
-      experimental_download: given.experimental_download ?? downloadNothing,
-      _internal: {
-        generateId: () => newId("aitxt-"),
-        generateCallId: () => newId("call-"),
-        now: () => this.#time.elapsed,
-        ...given._internal,
-      },
+    // Several times faster than a spread that is followed by new fields.
+    const options: Options = Object.assign({}, given);
+    options.model = this.#standIn(given.model);
+    options.experimental_download ??= downloadNothing;
+    options._internal = {
+      generateId: () => newId("aitxt-"),
+      generateCallId: () => newId("call-"),
+      now: () => this.#time.elapsed,
+      ...given._internal,
     };
     const prepareStep = given.prepareStep ?? (isVersion6() ? given.experimental_prepareStep : undefined);
     if (prepareStep || deadlines) {
@@ -134,18 +135,18 @@ export class SdkCall {
       // Enough for the SDK to refuse it in its own words.
       return { specificationVersion: model.specificationVersion, provider, modelId };
     }
-    const isOurs = model.supportedUrls === EVERY_URL;
+    const hasMiddleware = model.supportedUrls === EVERY_URL && !portOf(model);
     const answer = (options: ModelOptions, isStream: boolean): Promise<never> =>
       this.#provider.answer(this.#call, { provider, modelId }, options, isStream) as Promise<never>;
     const send = (options: Linked, isStream: boolean): Promise<unknown> =>
       options[ANSWER]?.(options, isStream) ??
       this.#retries.attempt<unknown>(options, () =>
-        isOurs
-          ? model[isStream ? "doStream" : "doGenerate"]({ ...options, [ANSWER]: answer } as Linked)
+        hasMiddleware
+          ? model[isStream ? "doStream" : "doGenerate"](Object.assign({}, options, { [ANSWER]: answer }))
           : answer(options, isStream),
       );
     return {
-      specificationVersion: isOurs ? model.specificationVersion : specificationVersion(),
+      specificationVersion: hasMiddleware ? model.specificationVersion : specificationVersion(),
       provider,
       modelId,
       supportedUrls: EVERY_URL,

@@ -1,4 +1,5 @@
 import { PORT } from "../../engine/brand.js";
+import type { Entry } from "../../engine/call.js";
 import type { Engine } from "../../engine/engine.js";
 import { type Effect, Method } from "../../engine/method.js";
 import { recordedFunction } from "../../engine/recorded-function.js";
@@ -8,7 +9,7 @@ import { Provider } from "./provider.js";
 import { type AiScript, toAnswers } from "./reply.js";
 import type { AiRequest } from "./request.js";
 import { Retries } from "./retries.js";
-import { type Model, sdk } from "./sdk.js";
+import { importSdk, type Model, sdk } from "./sdk.js";
 import { AiPort } from "./port.js";
 
 /** The real AI SDK over a scripted model. Whatever model a call names, the script answers. */
@@ -26,13 +27,20 @@ export interface FakeAi extends Ai {
 
 const MODEL_NAME = { provider: "stillport", modelId: "fake" };
 
+/** A delayed or held call starts later, by when the caller may have added to its conversation. */
+function withOwnLists(given: Options): Options {
+  const options = { ...given };
+  for (const key of ["prompt", "messages"] as const) {
+    if (Array.isArray(given[key])) options[key] = [...(given[key] as unknown[])];
+  }
+  return options;
+}
+
 /** `generateText` or `streamText`. */
 class SdkMethod extends Method {
   override invoke([given]: unknown[]): unknown {
-    // A delayed call starts later, by when the caller may have added to its conversation.
-    const options = { ...(given as Options) };
-    if (Array.isArray(options.messages)) options.messages = [...(options.messages as unknown[])];
-    if (options.timeout == null) return super.invoke([options]);
+    const options = this.script ? withOwnLists(given as Options) : (given as Options | undefined);
+    if (options?.timeout == null) return super.invoke([options]);
     const at = this.calls.length;
     const end = (): void => (this.port as AiPort).exchanges.get(this.calls[at]!)?.deadlines?.clear();
     try {
@@ -82,14 +90,22 @@ export function createFakeAi(engine: Engine): FakeAi {
   // The provider waits for a turn before each request, so the pipeline need not.
   const method = (name: string, effect: Effect): never =>
     recordedFunction(new SdkMethod(port, name, effect, "prompt")) as never;
+  function generate(options: unknown, call: Entry): Promise<unknown> {
+    try {
+      return sdk().generateText(new SdkCall(call, provider, options as Options).forGenerate() as never);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
   let model: Model | undefined;
   const fake: FakeAi = {
     generateText: method("generateText", ([options], call) => {
       try {
-        return sdk().generateText(new SdkCall(call, provider, options as Options).forGenerate() as never);
+        sdk();
       } catch (error) {
-        return Promise.reject(error);
+        return engine.time.holdFor("loading ai", importSdk(error)).then(() => generate(options, call));
       }
+      return generate(options, call);
     }),
     streamText: method("streamText", ([options], call) =>
       sdk().streamText(new SdkCall(call, provider, options as Options).forStream() as never),

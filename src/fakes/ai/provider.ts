@@ -9,8 +9,13 @@ import type { Generated, ModelOptions, Streamed } from "./sdk.js";
 import { exchangeOf } from "./port.js";
 
 const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-/** Each request holds the whole conversation, so one that keeps growing must be stopped by its size. */
-const MESSAGES_FOR_EACH_CALL = 10;
+/**
+ * Each request keeps its whole conversation, and each stream its chunks, so runaway code is stopped
+ * by size as well as by calls. Size is counted in messages and chunks.
+ */
+const SIZE_FOR_EACH_CALL = 25;
+/** A stream keeps much besides its chunks, and a retried failure takes a real millisecond. */
+const SIZE_OF_A_STREAM_OR_FAILURE = 100;
 
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;
@@ -28,7 +33,7 @@ export class Provider {
   readonly #engine: Engine;
   #idStem: string | undefined;
   #ids = 0;
-  #messages = 0;
+  #size = 0;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -62,7 +67,10 @@ export class Provider {
     const reply = next instanceof Promise ? await next : next;
     exchange.replies.push(reply);
     const response = new ModelResponse(time, this.newId, request, reply, signal);
-    return isStream ? response.stream(exchange.deadlines) : response.whole();
+    if (isStream || reply.error || reply.disconnect) this.#size += SIZE_OF_A_STREAM_OR_FAILURE;
+    if (!isStream) return response.whole();
+    this.#size += response.chunkCount;
+    return response.stream(exchange.deadlines);
   }
 
   #next(call: Entry, request: AiRequest, signal: AbortSignal | undefined): Reply | Promise<Reply> {
@@ -100,12 +108,11 @@ export class Provider {
   /** The engine counts calls, but one call can loop through steps for ever. */
   #checkLimits({ owner }: Entry, request: AiRequest): void {
     const { port } = owner;
-    const mostMessages = port.callLimit * MESSAGES_FOR_EACH_CALL;
-    this.#messages += request.messages.length;
-    if (this.#messages <= mostMessages) return;
+    this.#size += request.messages.length;
+    if (this.#size <= port.callLimit * SIZE_FOR_EACH_CALL) return;
     const message =
-      `${owner.label} was refused: the ai port's requests have held more than ${count(mostMessages, "message")} in all. ` +
-      "The code is probably in an endless loop; give its steps or turns an end. If the work really is that large, raise `limits.calls`.";
+      `${owner.label} was refused: after ${count(this.requests.length, "request")}, the ai port has had too many messages, streams or failures. ` +
+      "The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
     const error =
       port.refusedCalls++ === 0 ? this.#engine.problems.report("limit", message) : new Error(message);
     port.calls = port.callLimit;

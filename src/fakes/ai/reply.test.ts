@@ -221,6 +221,7 @@ describe("a stream", () => {
     await expect(reading).rejects.toMatchObject({
       message: "Failed to process successful response",
       statusCode: 200,
+      requestBodyValues: { model: "m", messages: [{ role: "user", content: "Hi" }] },
       responseHeaders: { "content-type": "application/json" },
       cause: { message: "terminated", cause: { name: "SocketError", code: "UND_ERR_SOCKET" } },
     });

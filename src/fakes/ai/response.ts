@@ -65,9 +65,14 @@ export class ModelResponse {
     }
   }
 
+  /** How many chunks a stream of it has. */
+  get chunkCount(): number {
+    return this.#content.reduce((sum, part) => sum + this.#chunks(part).length, 0);
+  }
+
   whole(): Generated | Promise<Generated> {
     const { delayMs = 0, chunkDelayMs } = this.#reply;
-    const chunks = chunkDelayMs ? this.#content.flatMap((part) => this.#chunks(part)).length : 0;
+    const chunks = chunkDelayMs ? this.chunkCount : 0;
     const ms = chunks > 0 ? delayMs + chunks * chunkDelayMs! : delayMs;
     return ms > 0 ? this.#sleep(ms).then(() => this.#generated()) : this.#generated();
   }
@@ -79,7 +84,7 @@ export class ModelResponse {
       finishReason: this.#finishReason(),
       usage: this.#usage(),
       warnings: [],
-      response: { ...this.#metadata, headers: { "content-type": "application/json" } },
+      response: { headers: { "content-type": "application/json" }, ...this.#metadata },
     };
   }
 
@@ -107,7 +112,7 @@ export class ModelResponse {
         if (part) return controller.enqueue(part);
         if (!this.#reply.disconnect) return controller.close();
         deadlines?.clear();
-        throw disconnectError(true, this.#request);
+        throw disconnectError(true, this.#body());
       },
       cancel: () => cancelled.abort(),
     });
@@ -144,10 +149,15 @@ export class ModelResponse {
     return this.#time.sleep("ai's reply", ms, { signal });
   }
 
+  /** What an error tells of its request. Errors get printed, so the headers stay out. */
+  #body(): object {
+    return { model: this.#request.modelId, messages: this.#request.messages };
+  }
+
   #throwIfFailed(): void {
     const { error, disconnect } = this.#reply;
-    if (error) throw statusError(error, this.#request);
-    if (disconnect) throw disconnectError(this.#content.length > 0, this.#request);
+    if (error) throw statusError(error, this.#body());
+    if (disconnect) throw disconnectError(this.#content.length > 0, this.#body());
   }
 
   #finishReason(): Generated["finishReason"] {

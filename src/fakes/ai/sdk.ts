@@ -30,6 +30,11 @@ export function sdk(): typeof Sdk {
   return (loaded ??= loadSdk((name) => import.meta.resolve(name)));
 }
 
+/** Loads the SDK when `sdk` cannot: Node refuses to `require` a module while it is being imported. */
+export async function importSdk(failure: unknown): Promise<void> {
+  loaded = await import("ai").catch(() => Promise.reject(failure));
+}
+
 /** Whether that copy is version 6, which lacks this export. */
 export function isVersion6(): boolean {
   return sdk().isStepCount === undefined;
