@@ -91,6 +91,13 @@ describe("starting", () => {
     expect((await ask((await start("drops-first")).url)).requests).toBeGreaterThan(2);
   });
 
+  test("a request that is held is not dropped", async () => {
+    const answers: unknown[] = [];
+    const predicate = async (response: Response) => answers.push(await response.json()) > 0;
+    await start("answers-first-late", { ready: { predicate } });
+    expect(answers).toHaveLength(1);
+  });
+
   test("a body that never ends does not hold it up", async () => {
     const { url } = await start("endless");
     const response = await fetch(url);

@@ -1,9 +1,10 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Readiness } from "./server-options.js";
 
 const PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 250;
-const FIRST_PATIENCE_MS = 2000;
+const PATIENCE_MS = 2000;
 
 const isUp = (response: Response): boolean => response.status < 500;
 
@@ -21,8 +22,6 @@ export class Probe {
   readonly #url: string;
   readonly #method: string;
   readonly #predicate: NonNullable<Readiness["predicate"]>;
-  /** A request made during start-up may never be answered. This doubles, so a slow answer still gets through. */
-  #patience = FIRST_PATIENCE_MS;
 
   constructor(origin: string, { path = "/", method = "GET", predicate = isUp }: Readiness = {}) {
     this.#url = origin + path;
@@ -31,35 +30,40 @@ export class Probe {
     this.request = `${this.#method} ${this.#url}`;
   }
 
-  /** Resolves when the server is ready. It rejects only when `signal` aborts. */
+  /** Resolves when the server is ready. It rejects only when `signal` aborts, which also ends every open request. */
   async untilReady(signal: AbortSignal): Promise<void> {
-    for (let pause = PAUSE_MS; !(await this.#ask(signal)); pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS))
+    // Each request listens to the signal.
+    setMaxListeners(0, signal);
+    const open = new Set<Promise<boolean>>();
+    for (let pause = PAUSE_MS; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
+      const answer: Promise<boolean> = this.#ask(signal).then((isReady) => {
+        if (!isReady) open.delete(answer);
+        return isReady;
+      });
+      open.add(answer);
+      // A dev server holds a request until it has compiled, and logs an error if that is dropped. Another may
+      // never answer one that came too early. So a request stays open, and is joined by others ever more rarely.
+      const patience = sleep(PATIENCE_MS * open.size, false, { ref: false });
+      if (await Promise.race([...open, patience])) return;
+      if (open.has(answer)) this.last = "no answer";
       await sleep(pause, undefined, { signal });
+    }
   }
 
   async #ask(signal: AbortSignal): Promise<boolean> {
-    const request = new AbortController();
-    const abort = (): void => request.abort();
-    const timer = setTimeout(() => {
-      this.last = "no answer";
-      abort();
-    }, this.#patience).unref();
-    signal.addEventListener("abort", abort);
     let response: Response | undefined;
     try {
-      response = await fetch(this.#url, { method: this.#method, redirect: "manual", signal: request.signal });
+      response = await fetch(this.#url, { method: this.#method, redirect: "manual", signal });
       this.last = `status ${response.status}`;
       return await this.#predicate(response);
     } catch (error) {
-      if (request.signal.aborted) this.#patience *= 2;
-      else if (response) this.last += `, and the predicate threw: ${String(error)}`;
-      else this.last = describe(error);
+      this.last = response
+        ? `status ${response.status}, and the predicate threw: ${String(error)}`
+        : describe(error);
       return false;
     } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", abort);
       // Lets go of a body that was not read, which may be endless.
-      abort();
+      response?.body?.cancel().catch(() => {});
     }
   }
 }
