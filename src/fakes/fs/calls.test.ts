@@ -357,6 +357,9 @@ describe("on later releases of Node", () => {
     [22, "readlinkSync", [1], '"path" argument'],
     [22, "readlink", [1], '"oldPath" argument'],
     [22, "truncateSync", [1], "no file descriptors"],
+    [24, "rmdir", ["/f", { recursive }], "ENOTDIR"],
+    [25, "rmdir", ["/f"], "ENOTDIR"],
+    [25, "rmdir", ["/f", { recursive: false }], "The property 'options.recursive' is no longer supported. Received false"],
     [23, "truncateSync", [1], '"path" argument'],
   ])("on Node %d, %s(%j) says %s", async ([node, method, args, message]) => {
     await expect(call(disk(node), method, args)).rejects.toThrow(message);

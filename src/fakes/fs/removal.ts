@@ -153,8 +153,11 @@ export function rm(disk: Disk, isSync: boolean, path: unknown, given: unknown): 
 
 export function rmdir(disk: Disk, isSync: boolean, path: unknown, given: unknown): void {
   const raw = readPath(path);
+  const { recursive } = Object(given) as Options;
+  if (disk.node >= 25 && recursive !== undefined) {
+    throw wrongValue("options.recursive", "is no longer supported", recursive);
+  }
   if (readRemoval(given).recursive) {
-    if (disk.node >= 25) throw wrongValue("options.recursive", "is no longer supported", true);
     const { node } = must(disk.find(raw, !isSync), isSync ? "lstat" : "stat", raw);
     if (node instanceof Directory) return removeAll(disk, isSync, raw, true);
   }
