@@ -89,7 +89,12 @@ export function overConnection(flow: Flow, url: string, declaredLength: number |
   return {
     cancel: flow.cancel,
     async read() {
-      if (left === 0) return void flow.cancel();
+      // The client has all that it was promised. The server may finish, but not send more.
+      if (left === 0)
+        return void flow.read().then(
+          (extra) => extra && flow.cancel(),
+          () => {},
+        );
       const chunk = await flow.read().catch((error: unknown) => {
         // A real client never sees the server's own error.
         throw error instanceof Problem ? error : httpErrors.cutShort(url);

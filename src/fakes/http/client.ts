@@ -82,15 +82,24 @@ export class Client {
       if (init?.dispatcher)
         this.#refuse("the `dispatcher` option, which opens real connections. Leave it out in tests");
       if (!call.request || !signalOf(input, init)) return this.#send(call, undefined);
-      call.request.signal.throwIfAborted();
-      const onAbort = abortsOf(call.request);
-      return new Promise((resolve, reject) => {
-        const stopListening = onAbort(reject);
-        this.#send(call, onAbort).then(resolve, reject).finally(stopListening);
-      });
+      return this.#sendUnlessAborted(call, call.request);
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  #sendUnlessAborted(call: Outgoing, request: Request): Promise<Response> {
+    return new Promise((resolve, reject) => {
+      const abort = (reason: unknown): void => {
+        // This fails, harmlessly, once the upload has begun.
+        request.body?.cancel(reason).catch(() => {});
+        reject(reason);
+      };
+      if (request.signal.aborted) return abort(request.signal.reason);
+      const onAbort = abortsOf(request);
+      const stopListening = onAbort(abort);
+      this.#send(call, onAbort).then(resolve, reject).finally(stopListening);
+    });
   }
 
   async #send(call: Outgoing, onAbort: OnAbort | undefined): Promise<Response> {

@@ -56,7 +56,7 @@ const CUT_SHORT: Fault = {
   description: "the connection closed in the middle of the body",
   async strike(proceed) {
     const response = (await proceed()) as Response;
-    if (!response.body) return response;
+    if (!response.body || response.headers.get("content-length") === "0") return response;
     const reader = (response.body as ReadableStream<Uint8Array>).getReader();
     let isCut = false;
     const flow: Flow = {

@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { MASK } from "../../engine/secrets.js";
 
 export type Params = Record<string, string>;
 
@@ -102,7 +103,7 @@ export function compilePattern(given: unknown): Pattern {
   const origin = normalOrigin(rawOrigin);
   if (origin === undefined || (origin === "" && !/^[/*]/.test(source))) {
     throw new TypeError(
-      `${inspect(given)} is not a pattern. Give an http or https URL without credentials, such as "https://api.test/users/:id", a path, such as "/users/*", or a RegExp.`,
+      `${inspect(given).replace(/\/\/.*@/, `//${MASK}@`)} is not a pattern. Give an http or https URL without credentials, such as "https://api.test/users/:id", a path, such as "/users/*", or a RegExp.`,
     );
   }
   const rest = source.slice(rawOrigin.length) || (origin.endsWith("*") ? "/*" : "");

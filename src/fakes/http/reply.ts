@@ -197,3 +197,19 @@ export function replyOf(response: Response): HttpReply {
     throw new TypeError("This Response's body has been read. Make a new Response for each request.");
   return { status, statusText: statusText || undefined, headers, body };
 }
+
+/** The reply that a Response stands for, for any number of requests. The Response itself stays unread. */
+export function repeatable(response: Response): HttpReply {
+  const copy = response.clone();
+  const reply = replyOf(copy);
+  const reader = copy.body?.getReader();
+  const reads: Promise<{ value?: Uint8Array }>[] = [];
+  async function* body(): AsyncGenerator<Uint8Array> {
+    for (let at = 0; ; at++) {
+      const { value } = await (reads[at] ??= reader!.read());
+      if (!value) return;
+      yield value;
+    }
+  }
+  return { ...reply, body: reader && body };
+}

@@ -10,6 +10,8 @@ export const ANY = "ALL";
 const CONTROLS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 const CLOSEST_SHOWN = 3;
 const LONGEST_SHOWN = 300;
+/** Code that keeps missing must not spend minutes on hints that nobody will read. */
+const MOST_COMPARISONS = 100_000;
 
 interface Route<T> {
   readonly method: string;
@@ -46,6 +48,7 @@ export class Router<T> {
   readonly #shelves = new Map<string, Route<T>[]>();
   #longestShelf = 0;
   #added = 0;
+  #comparisons = 0;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -82,8 +85,9 @@ export class Router<T> {
   reportMiss(method: string, url: URL): Problem {
     const { problems } = this.#engine;
     const request = this.#show(method, url.href);
-    const routes = [...this.#routes.values()];
-    const spent = routes.findLast((route) => accepts(route, method) && route.pattern.match(url));
+    const spent = shelvesOf(url, this.#longestShelf)
+      .flatMap((shelf) => this.#shelves.get(shelf) ?? [])
+      .find((route) => accepts(route, method) && route.pattern.match(url));
     if (spent) {
       return problems.report(
         "exhausted",
@@ -91,8 +95,19 @@ export class Router<T> {
           "Lengthen the list, add a single reply to answer the rest, or find the extra request.",
       );
     }
+    const control = CONTROLS.includes(method) ? method.toLowerCase() : "all";
+    return problems.report(
+      "unscripted",
+      `No route for ${request}.${this.#hint(method, url)} Add one with http.${control}().`,
+    );
+  }
+
+  #hint(method: string, url: URL): string {
+    if (this.#routes.size === 0) return " There are no routes.";
+    if (this.#comparisons >= MOST_COMPARISONS) return "";
+    this.#comparisons += this.#routes.size;
     const pairs = pairsOf(url.href);
-    const closest = routes
+    const closest = [...this.#routes.values()]
       .map((route) => ({
         route,
         score: route.pattern.match(url)
@@ -102,9 +117,7 @@ export class Router<T> {
       .sort((a, b) => b.score - a.score)
       .slice(0, CLOSEST_SHOWN)
       .map(({ route }) => this.#show(route.method, route.pattern.text));
-    const state = closest.length > 0 ? `Closest: ${closest.join(", ")}.` : "There are no routes.";
-    const control = CONTROLS.includes(method) ? method.toLowerCase() : "all";
-    return problems.report("unscripted", `No route for ${request}. ${state} Add one with http.${control}().`);
+    return ` Closest: ${closest.join(", ")}.`;
   }
 
   #show(method: string, url: string): string {

@@ -1,9 +1,9 @@
 import type { Engine } from "../../engine/engine.js";
 import { Problem } from "../../engine/problems.js";
-import { bytesOf, type Flow, flowOf, isWhole, type Whole } from "./body.js";
+import { type Flow, flowOf, isWhole, type Whole } from "./body.js";
 import { httpErrors } from "./errors.js";
 import type { Params, Pattern } from "./pattern.js";
-import { type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
+import { repeatable, type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
 import { type Hop, RequestLog, wireHeaders } from "./request.js";
 import type { OnAbort } from "./response.js";
 import { Router, showUrl } from "./router.js";
@@ -60,9 +60,7 @@ export class Server {
   #prepare(answer: HttpAnswer | typeof REFUSED): Answer {
     if (answer === REFUSED || typeof answer === "function") return answer;
     if (!(answer instanceof Response)) return toWire(answer, this.#context);
-    const kept = answer.clone();
-    // A Response can be read once, and this one may have to answer many times.
-    return () => (kept.type === "error" ? kept : kept.clone());
+    return answer.type === "error" ? () => answer : toWire(repeatable(answer), this.#context);
   }
 
   async #handle(
@@ -73,15 +71,16 @@ export class Server {
   ): Promise<Started> {
     const gone = new AbortController();
     const { method, url, body } = hop;
-    const hasBody = body !== null && (typeof body !== "string" || !("content-type" in hop.headers));
+
     const request = new Request(url, {
       method,
       headers: wireHeaders(hop),
-      // Given text, Request would add a content-type that was not sent.
-      body: hasBody ? bytesOf(body) : body,
+      body,
       signal: gone.signal,
     });
-    const stopListening = onAbort?.(() => gone.abort());
+    // A request's signal follows another only while the request is alive, so this holds it.
+    const leave = (): void => void (request.signal.aborted || gone.abort());
+    const stopListening = onAbort?.(leave);
     let reply: HttpReply | Response;
     try {
       reply = await handler(request, { params });
@@ -94,27 +93,33 @@ export class Server {
       stopListening?.();
     }
     if (reply instanceof Response && reply.type === "error") throw httpErrors.dropped(url);
-    return this.#start(hop, reply, gone, request);
+    const wire = this.#checked(hop, () =>
+      toWire(reply instanceof Response ? replyOf(reply) : reply, this.#context),
+    );
+    return this.#start(hop, wire, leave);
   }
 
-  /** `request` is held until the body ends, because its signal follows `gone` only while it is alive. */
-  #start(hop: Hop, reply: Wire | HttpReply | Response, gone?: AbortController, request?: Request): Started {
+  /** Starts a reply's body. `leave` tells the server that the client does not want the rest. */
+  #start(hop: Hop, wire: Wire, leave?: () => void): Started {
+    const { body } = wire;
+    if (isWhole(body)) return wire as Started;
+    const gone = new AbortController();
+    const flow = flowOf(
+      this.#engine,
+      `The reply to ${showHop(hop)}`,
+      this.#checked(hop, () => body(gone.signal)),
+    );
+    const cancel = (reason: unknown): void => {
+      gone.abort();
+      leave?.();
+      flow.cancel(reason);
+    };
+    return { ...wire, body: { read: flow.read, cancel } };
+  }
+
+  #checked<T>(hop: Hop, make: () => T): T {
     try {
-      const wire = request
-        ? toWire(reply instanceof Response ? replyOf(reply) : (reply as HttpReply), this.#context)
-        : (reply as Wire);
-      if (isWhole(wire.body)) return wire as Started;
-      const leaving = gone ?? new AbortController();
-      const flow = flowOf(
-        this.#engine,
-        `The reply to ${showHop(hop)}`,
-        wire.body(request?.signal ?? leaving.signal),
-      );
-      const cancel = (reason: unknown): void => {
-        if (!request?.signal.aborted) leaving.abort();
-        flow.cancel(reason);
-      };
-      return { ...wire, body: { read: flow.read, cancel } };
+      return make();
     } catch (error) {
       throw this.#misuse(`The reply to ${showHop(hop)}`, error);
     }
