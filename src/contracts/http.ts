@@ -286,6 +286,13 @@ export const httpContract: Contract<HttpSubject> = defineContract<HttpSubject>({
     await cancelled;
   },
 
+  "an abort straight after a read began fails it": async ({ http, serve }) => {
+    const controller = new AbortController();
+    const text = (await http.fetch(await serve(echo), { signal: controller.signal })).text();
+    controller.abort("why");
+    await assert.rejects(text, (error) => error === "why");
+  },
+
   "a bad URL or bad options reject with a TypeError": async ({ http, serve }) => {
     const origin = await serve(echo);
     await assert.rejects(http.fetch("/relative"), {

@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "../../vitest/index.js";
 import { httpErrors } from "../index.js";
@@ -45,6 +46,39 @@ describe("a response's body", () => {
     const text = await read.text();
     controller.abort("why");
     expect([text, await unread.text().catch((error: unknown) => error)]).toEqual(["a", "why"]);
+  });
+
+  test("fails if the call is aborted as the read begins", async ({ http }) => {
+    const controller = new AbortController();
+    http.get(API, { text: "a" });
+    const text = (await http.fetch(API, { signal: controller.signal })).text();
+    controller.abort("why");
+    await expect(text).rejects.toBe("why");
+  });
+
+  test("stays read after a later abort, and a stream that is open fails", async ({ http }) => {
+    const controller = new AbortController();
+    http.get(API, { text: "a" });
+    const [read, open] = [
+      await http.fetch(API, { signal: controller.signal }),
+      await http.fetch(API, { signal: controller.signal }),
+    ];
+    const [reader, copy] = [open.clone().body!.getReader(), open.clone()];
+    await read.text();
+    controller.abort("why");
+    expect([read.bodyUsed, await reader.read().catch(String), await copy.json().catch(String)]).toEqual([
+      true,
+      "why",
+      "why",
+    ]);
+  });
+
+  test("adds one listener to a signal that many calls share", async ({ http }) => {
+    const { signal } = new AbortController();
+    http.get(API, { body: ["a"] });
+    await http.fetch(API);
+    await Promise.all(Array.from({ length: 20 }, () => http.fetch(API, { signal })));
+    expect(getEventListeners(signal, "abort")).toHaveLength(1);
   });
 
   test("ends at its declared length, and is cut if it falls short", async ({ http }) => {

@@ -5,7 +5,7 @@ import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whol
 import { fetchFailed } from "./errors.js";
 import { BODILESS } from "./reply.js";
 import { ArgumentReader, type Hop, type Outgoing, withKnownLength, withSeededBoundary } from "./request.js";
-import { createResponse, type Head, type OnAbort } from "./response.js";
+import { createResponse, type Head, onAbort } from "./response.js";
 import {
   checkHeaders,
   checkIntegrity,
@@ -26,22 +26,13 @@ export function signalOf(input: unknown, init: RequestInit | undefined): AbortSi
   return input instanceof Request ? input.signal : undefined;
 }
 
-/** A request's signal follows the caller's only while the request is alive, so this holds the request. */
-function abortsOf(request: Request): OnAbort {
-  return (listener) => {
-    const onAbort = (): void => listener(request.signal.reason);
-    request.signal.addEventListener("abort", onAbort);
-    return () => request.signal.removeEventListener("abort", onAbort);
-  };
-}
-
 function discard({ body }: Started): void {
   if (!isWhole(body)) body.cancel();
 }
 
 /** Reads a body while the call is open, so that a failure is the call's. */
-async function readBeforeAnswer(flow: Flow, onAbort: OnAbort | undefined): Promise<Uint8Array> {
-  const stopListening = onAbort?.(flow.cancel);
+async function readBeforeAnswer(flow: Flow, signal: AbortSignal | undefined): Promise<Uint8Array> {
+  const stopListening = onAbort(signal, flow.cancel);
   try {
     return await readAll(flow);
   } catch (error) {
@@ -55,10 +46,10 @@ async function readBeforeAnswer(flow: Flow, onAbort: OnAbort | undefined): Promi
 async function verified(
   body: Whole | Flow | null,
   integrity: string,
-  onAbort: OnAbort | undefined,
+  signal: AbortSignal | undefined,
 ): Promise<Whole> {
   if (body === null) throw failure("");
-  const whole = isWhole(body) ? body : await readBeforeAnswer(body, onAbort);
+  const whole = isWhole(body) ? body : await readBeforeAnswer(body, signal);
   checkIntegrity(whole, integrity);
   return whole;
 }
@@ -81,38 +72,34 @@ export class Client {
       const call = this.#reader.read(input, init);
       if (init?.dispatcher)
         this.#refuse("the `dispatcher` option, which opens real connections. Leave it out in tests");
-      if (!call.request || !signalOf(input, init)) return this.#send(call, undefined);
-      return this.#sendUnlessAborted(call, call.request);
+      const signal = signalOf(input, init);
+      return signal ? this.#sendUnlessAborted(call, signal) : this.#send(call, undefined);
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
-  #sendUnlessAborted(call: Outgoing, request: Request): Promise<Response> {
+  #sendUnlessAborted(call: Outgoing, signal: AbortSignal): Promise<Response> {
     return new Promise((resolve, reject) => {
-      const abort = (reason: unknown): void => {
+      const stopListening = onAbort(signal, (reason) => {
         // This fails, harmlessly, once the upload has begun.
-        request.body?.cancel(reason).catch(() => {});
+        call.request?.body?.cancel(reason).catch(() => {});
         reject(reason);
-      };
-      if (request.signal.aborted) return abort(request.signal.reason);
-      const onAbort = abortsOf(request);
-      const stopListening = onAbort(abort);
-      this.#send(call, onAbort).then(resolve, reject).finally(stopListening);
+      });
+      this.#send(call, signal).then(resolve, reject).finally(stopListening);
     });
   }
 
-  async #send(call: Outgoing, onAbort: OnAbort | undefined): Promise<Response> {
+  async #send(call: Outgoing, signal: AbortSignal | undefined): Promise<Response> {
     const { redirect, integrity } = call.settings;
-    const signal = call.request?.signal;
     let { hop } = call;
     let type: Head["type"] = "basic";
     await this.#engine.time.turns.next();
-    if (hop.body === null && call.request?.body && !signal?.aborted) hop = await this.#upload(call, onAbort);
+    if (hop.body === null && call.request?.body && !signal?.aborted) hop = await this.#upload(call, signal);
 
     for (let redirects = 0, isRetry = false; ;) {
       signal?.throwIfAborted();
-      const exchange = this.#exchange(hop, onAbort);
+      const exchange = this.#exchange(hop, signal);
       const reply = exchange instanceof Promise ? await exchange : exchange;
       const { status, statusText, headers } = reply;
       const isRedirect = REDIRECTS.includes(status) && redirect !== "manual";
@@ -122,7 +109,7 @@ export class Client {
       if (isFinal && !isRetry && status !== 407 && !signal?.aborted) {
         const head = { status, statusText, headers, url: hop.url.href, redirected: redirects > 0, type };
         const body = this.#receive(hop, reply);
-        return createResponse(head, integrity ? await verified(body, integrity, onAbort) : body, onAbort);
+        return createResponse(head, integrity ? await verified(body, integrity, signal) : body, signal);
       }
       discard(reply);
       signal?.throwIfAborted();
@@ -140,23 +127,23 @@ export class Client {
     }
   }
 
-  async #upload({ hop, request, given }: Outgoing, onAbort: OnAbort | undefined): Promise<Hop> {
+  async #upload({ hop, request, given }: Outgoing, signal: AbortSignal | undefined): Promise<Hop> {
     const isStream = Symbol.asyncIterator in Object(given);
     const sized = given === null ? withKnownLength(request!) : isStream ? undefined : request;
     const flow = flowOf(this.#engine, `The body of ${showHop(hop)}`, (sized ?? request)!.body!);
-    const reading = readBeforeAnswer(flow, onAbort);
+    const reading = readBeforeAnswer(flow, signal);
     // A stream may be waiting for the clock. Any other body is real work, which time waits for.
     if (!sized) return { ...hop, body: await reading, isStreamed: true };
     const body = await this.#engine.time.holdFor("a request's body", reading);
     return withSeededBoundary({ ...hop, body }, (this.#boundaries ??= this.#engine.seeded("http")));
   }
 
-  #exchange(hop: Hop, onAbort: OnAbort | undefined): Started | Promise<Started> {
+  #exchange(hop: Hop, signal: AbortSignal | undefined): Started | Promise<Started> {
     const { protocol, href } = hop.url;
     if (isHttp(hop.url)) {
       checkPort(hop.url);
       checkHeaders(hop);
-      return this.#server.exchange(hop, onAbort);
+      return this.#server.exchange(hop, signal);
     }
     if (protocol === "data:") return dataReply(href);
     if (protocol === "blob:")

@@ -92,7 +92,7 @@ const signal = (call: Call): AbortSignal | undefined => signalOf(call.args[0], (
 const TRAITS: PortTraits = {
   isRemote: true,
   delaysAnswer: true,
-  callLimit: 120_000,
+  callLimit: 110_000,
   signal,
   showArgs(call) {
     const { method, url } = targetOf(call);

@@ -48,14 +48,15 @@ function settingsOf(request: Request): Settings {
 const isPlain = (value: unknown): value is Record<string, unknown> =>
   Object.getPrototypeOf(value ?? 0) === Object.prototype;
 
-/** The same text for options that are bound to give the same settings. Undefined unless they are only text. */
+/** The same text for options that are bound to give the same settings. Undefined unless they are only text and a signal. */
 function shapeOf(init: unknown = {}): string | undefined {
   if (!isPlain(init)) return undefined;
   const texts: unknown[] = [];
   for (const key in init) {
     const value = init[key];
     if (key === "headers" && isPlain(value)) for (const name in value) texts.push(key, name, value[name]);
-    else if (value !== undefined) texts.push(key, key === "body" && typeof value === "string" ? "" : value);
+    else if (value !== undefined && !(key === "signal" && value instanceof AbortSignal))
+      texts.push(key, key === "body" && typeof value === "string" ? "" : value);
   }
   return texts.every((text) => typeof text === "string") ? JSON.stringify(texts) : undefined;
 }

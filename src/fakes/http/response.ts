@@ -13,66 +13,77 @@ export interface Head {
   readonly type: "basic" | "cors";
 }
 
-/** Calls `listener` if the client aborts, and gives the function that stops listening. */
-export type OnAbort = (listener: (reason: unknown) => void) => () => void;
+const listenersOf = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
 
-/** Feeds a response's stream. It lets go of its body at the end, because the journal keeps every response. */
+/**
+ * Calls `listener` when the signal aborts, or at once if it has. Gives the function that stops listening.
+ * A signal gets one listener however many calls share it, because Node warns about more than ten.
+ */
+export function onAbort(
+  signal: AbortSignal | undefined,
+  listener: (reason: unknown) => void,
+): (() => void) | undefined {
+  if (!signal) return undefined;
+  if (signal.aborted) return void listener(signal.reason);
+  const listeners = listenersOf.get(signal) ?? listen(signal);
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function listen(signal: AbortSignal): Set<(reason: unknown) => void> {
+  const listeners = new Set<(reason: unknown) => void>();
+  listenersOf.set(signal, listeners);
+  signal.addEventListener("abort", () => listeners.forEach((listener) => listener(signal.reason)));
+  return listeners;
+}
+
+/** Feeds a response's stream. It lets go of its source at the source's end, because the journal keeps every response. */
 class Feed {
   readonly type = "bytes";
-  /** Undefined once the stream has been given all of it, or has failed or been cancelled. */
-  #body: Whole | Flow | undefined;
-  readonly #onAbort: OnAbort | undefined;
+  readonly #signal: AbortSignal | undefined;
+  #source: Whole | Flow | undefined;
   #stopListening: (() => void) | undefined;
   #failure: unknown;
+  #isCancelled = false;
 
-  constructor(body: Whole | Flow, onAbort: OnAbort | undefined) {
-    this.#body = body;
-    this.#onAbort = onAbort;
+  constructor(source: Whole | Flow, signal: AbortSignal | undefined) {
+    this.#source = source;
+    this.#signal = signal;
   }
 
   start(controller: ReadableByteStreamController): void {
-    this.#stopListening = this.#onAbort?.((reason) => {
-      controller.error(reason);
-      this.cancel(reason);
-    });
+    this.#stopListening = onAbort(this.#signal, (reason) => this.#fail(controller, reason));
   }
 
   async pull(controller: ReadableByteStreamController): Promise<void> {
-    const body = this.#body;
-    if (isWhole(body)) {
-      if (body.length > 0) controller.enqueue(bytesOf(body) as Uint8Array<ArrayBuffer>);
-      return this.#close(controller);
-    }
+    const source = this.#source;
     let chunk: Uint8Array | undefined;
     try {
-      if (!this.#failure) chunk = await body!.read();
+      chunk = isWhole(source) ? bytesOf(source) : await source?.read();
     } catch (error) {
       this.#failure = error;
+      (source as Flow).cancel(error);
     }
-    if (!this.#body) return;
-    if (chunk) return controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
+    if (this.#isCancelled) return;
+    if (!chunk || isWhole(source)) this.#source = undefined;
+    if (chunk?.length) return controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
     // The end, good or bad, comes after what was sent before it. Each read pulls again.
     if (controller.desiredSize !== READ_AHEAD) return;
-    if (!this.#failure) return this.#close(controller);
-    controller.error(this.#failure);
-    this.cancel(this.#failure);
-  }
-
-  cancel(reason?: unknown): void {
-    if (!isWhole(this.#body)) this.#body?.cancel(reason);
-    this.#end();
-  }
-
-  #close(controller: ReadableByteStreamController): void {
-    this.#end();
+    if (this.#failure) return this.#fail(controller, this.#failure);
+    this.#stopListening?.();
     controller.close();
     controller.byobRequest?.respond(0);
   }
 
-  #end(): void {
-    this.#body = undefined;
+  cancel(reason: unknown): void {
+    if (!isWhole(this.#source)) this.#source?.cancel(reason);
+    this.#isCancelled = true;
     this.#stopListening?.();
-    this.#stopListening = undefined;
+  }
+
+  #fail(controller: ReadableByteStreamController, error: unknown): void {
+    controller.error(error);
+    this.cancel(error);
   }
 }
 
@@ -90,14 +101,16 @@ const READ_ONLY = { append: method(immutable), delete: method(immutable), set: m
 class FetchedResponse {
   static #isLinked = false;
   readonly #head: Head;
+  readonly #signal: AbortSignal | undefined;
   #headers: Headers | undefined;
   #content: Response | string;
   /** The body was read before there was a stream. */
   #wasTaken = false;
 
-  constructor(head: Head, content: Response | string) {
+  constructor(head: Head, content: Response | string, signal: AbortSignal | undefined) {
     if (!FetchedResponse.#isLinked) FetchedResponse.#link();
     this.#head = head;
+    this.#signal = signal;
     this.#content = content;
   }
 
@@ -148,46 +161,49 @@ class FetchedResponse {
   }
 
   clone(): FetchedResponse {
-    return new FetchedResponse(this.#head, this.#untouched() ?? this.#platform().clone());
+    return new FetchedResponse(this.#head, this.#untouched() ?? this.#platform().clone(), this.#signal);
   }
 
-  async text(): Promise<string> {
-    return this.#takeText() ?? this.#platform().text();
+  text(): Promise<string> {
+    return this.#text();
   }
 
   async json(): Promise<unknown> {
-    const text = this.#takeText();
-    return text === undefined ? this.#platform().json() : JSON.parse(text);
+    return JSON.parse(await this.#text());
+  }
+
+  async #text(): Promise<string> {
+    const text = this.#untouched();
+    if (text === undefined) return this.#platform().text();
+    this.#wasTaken = true;
+    // A read takes time, so an abort straight after it began still fails it.
+    await undefined;
+    this.#signal?.throwIfAborted();
+    // Decoding drops a byte order mark.
+    return text.startsWith("\uFEFF") ? text.slice(1) : text;
   }
 
   #untouched(): string | undefined {
     return typeof this.#content === "string" && !this.#wasTaken ? this.#content : undefined;
   }
 
-  #takeText(): string | undefined {
-    const text = this.#untouched();
-    this.#wasTaken = true;
-    // Decoding drops a byte order mark.
-    return text?.startsWith("\uFEFF") ? text.slice(1) : text;
-  }
-
   #platform(): Response {
     if (typeof this.#content !== "string") return this.#content;
-    const response = streaming(this.#head, this.#content, undefined);
+    const response = streaming(this.#head, this.#content, this.#wasTaken ? undefined : this.#signal);
     if (this.#wasTaken) void response.body!.getReader().cancel();
     return (this.#content = response);
   }
 }
 
-function streaming({ headers }: Head, body: Whole | Flow | null, onAbort: OnAbort | undefined): Response {
-  const strategy = { highWaterMark: isWhole(body) ? 0 : READ_AHEAD };
-  return new Response(body === null ? null : new ReadableStream(new Feed(body, onAbort), strategy), {
+function streaming({ headers }: Head, body: Whole | Flow | null, signal: AbortSignal | undefined): Response {
+  const strategy = { highWaterMark: READ_AHEAD };
+  return new Response(body === null ? null : new ReadableStream(new Feed(body, signal), strategy), {
     headers,
   });
 }
 
 /** A Response as fetch gives it. */
-export function createResponse(head: Head, body: Whole | Flow | null, onAbort?: OnAbort): Response {
-  const content = typeof body === "string" && !onAbort ? body : streaming(head, body, onAbort);
-  return new FetchedResponse(head, content) as unknown as Response;
+export function createResponse(head: Head, body: Whole | Flow | null, signal?: AbortSignal): Response {
+  const content = typeof body === "string" ? body : streaming(head, body, signal);
+  return new FetchedResponse(head, content, signal) as unknown as Response;
 }

@@ -5,7 +5,7 @@ import { httpErrors } from "./errors.js";
 import type { Params, Pattern } from "./pattern.js";
 import { repeatable, type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
 import { type Hop, RequestLog, wireHeaders } from "./request.js";
-import type { OnAbort } from "./response.js";
+import { onAbort } from "./response.js";
 import { Router, showUrl } from "./router.js";
 import type { HttpAnswer, HttpHandler, HttpReply } from "./types.js";
 
@@ -46,14 +46,14 @@ export class Server {
   }
 
   /** Delivers a request, and gives the reply once its headers are ready. */
-  exchange(hop: Hop, onAbort: OnAbort | undefined): Started | Promise<Started> {
+  exchange(hop: Hop, signal: AbortSignal | undefined): Started | Promise<Started> {
     const found = this.#router.take(hop.method, hop.url);
     if (found?.answer === REFUSED) throw httpErrors.refused(hop.url);
     this.log.add(hop);
     if (!found) throw this.#router.reportMiss(hop.method, hop.url);
     const { answer, params } = found;
     return typeof answer === "function"
-      ? this.#handle(hop, answer, params, onAbort)
+      ? this.#handle(hop, answer, params, signal)
       : this.#start(hop, answer as Wire);
   }
 
@@ -67,20 +67,14 @@ export class Server {
     hop: Hop,
     handler: HttpHandler,
     params: Params,
-    onAbort: OnAbort | undefined,
+    signal: AbortSignal | undefined,
   ): Promise<Started> {
     const gone = new AbortController();
     const { method, url, body } = hop;
-
-    const request = new Request(url, {
-      method,
-      headers: wireHeaders(hop),
-      body,
-      signal: gone.signal,
-    });
+    const request = new Request(url, { method, headers: wireHeaders(hop), body, signal: gone.signal });
     // A request's signal follows another only while the request is alive, so this holds it.
     const leave = (): void => void (request.signal.aborted || gone.abort());
-    const stopListening = onAbort?.(leave);
+    const stopListening = onAbort(signal, leave);
     let reply: HttpReply | Response;
     try {
       reply = await handler(request, { params });
@@ -104,10 +98,8 @@ export class Server {
     const { body } = wire;
     if (isWhole(body)) return wire as Started;
     const gone = new AbortController();
-    const flow = flowOf(
-      this.#engine,
-      `The reply to ${showHop(hop)}`,
-      this.#checked(hop, () => body(gone.signal)),
+    const flow = this.#checked(hop, () =>
+      flowOf(this.#engine, `The reply to ${showHop(hop)}`, body(gone.signal)),
     );
     const cancel = (reason: unknown): void => {
       gone.abort();
