@@ -1,0 +1,132 @@
+import { EventEmitter } from "node:events";
+import { inspect, isDeepStrictEqual, types } from "node:util";
+import { clip, showNamed } from "../engine/render.js";
+import { isSecretName, type Secrets } from "../engine/secrets.js";
+import { isObject, snapshot } from "../engine/snapshot.js";
+
+/** An object as it was at one moment. */
+class Frozen {
+  readonly kind: string;
+  readonly members = new Map<string, unknown>();
+  /** What to show for it. Its members may have changed since. */
+  readonly original: object;
+
+  constructor(original: object) {
+    this.original = original;
+    this.kind = (Object.getPrototypeOf(original) as object | null)?.constructor?.name ?? "Object";
+  }
+}
+
+const keyOf = (value: unknown): string =>
+  typeof value === "string" ? value : inspect(value, { depth: 10, sorted: true, breakLength: Infinity });
+
+function isLeaf(value: object): boolean {
+  return (
+    types.isDate(value) || types.isRegExp(value) || ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)
+  );
+}
+
+/** What an object holds, by name. The order of a Map or a Set does not count, and live handles hold nothing. */
+function membersOf(value: object, kind: string): Iterable<readonly [string, unknown]> {
+  if (value instanceof EventEmitter || value instanceof Promise) return [];
+  if (value instanceof Map) return Array.from(value, ([key, member]) => [keyOf(key), member] as const);
+  if (value instanceof Set) return Array.from(value, (member) => [keyOf(member), true] as const);
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(value))
+    .filter(([, { enumerable }]) => enumerable)
+    .map(([key, field]) => [key, field.value as unknown] as const);
+  const pick = (...keys: string[]): (readonly [string, unknown])[] =>
+    keys.map((key) => [key, Reflect.get(value, key) as unknown]);
+  if (value instanceof Error) return [...pick("name", "message"), ...fields];
+  if (kind === "Request") return pick("method", "url", "headers");
+  if (kind === "Response") return pick("status", "headers");
+  if (kind === "URL") return pick("href");
+  if (kind === "Blob" || kind === "File") return pick("name", "type", "size");
+  if (Array.isArray(value) || kind === "Object") return fields;
+  if (Symbol.iterator in value && "entries" in value)
+    return Object.entries([...(value as Iterable<unknown>)]);
+  const { toJSON } = value as { toJSON?: unknown };
+  return fields.length === 0 && typeof toJSON === "function" ? [["toJSON()", toJSON.call(value)]] : fields;
+}
+
+/** A deep copy for `difference`. Unlike the journal's snapshot, it looks inside class instances. */
+export function freeze(root: unknown): unknown {
+  const copies = new Map<object, Frozen>();
+  function start(value: unknown): unknown {
+    if (typeof value === "function") return freeze;
+    if (typeof value === "symbol") return String(value);
+    if (!isObject(value)) return value;
+    if (isLeaf(value)) return snapshot(value);
+    if (!copies.has(value)) copies.set(value, new Frozen(value));
+    return copies.get(value);
+  }
+  const copy = start(root);
+  // A Map's iterator also visits what is added on the way.
+  for (const [value, { kind, members }] of copies) {
+    for (const [key, member] of membersOf(value, kind)) members.set(key, start(member));
+  }
+  return copy;
+}
+
+/** Whether a frozen value is an instance that shows nothing of its state, and so is equal to any other. */
+export function isOpaque(value: unknown): boolean {
+  if (!(value instanceof Frozen)) return value === freeze;
+  return value.members.size === 0 && !["Object", "Array", "Map", "Set"].includes(value.kind);
+}
+
+interface Place {
+  readonly keys: readonly string[];
+  readonly sides: readonly [unknown, unknown];
+}
+
+const ABSENT = Symbol("absent");
+
+function firstDifference(left: unknown, right: unknown): Place | undefined {
+  const seen = new Map<Frozen, Frozen>();
+  const stack: Place[] = [{ keys: [], sides: [left, right] }];
+  for (let place = stack.pop(); place; place = stack.pop()) {
+    const [a, b] = place.sides;
+    if (!(a instanceof Frozen && b instanceof Frozen)) {
+      if (!isDeepStrictEqual(a, b)) return place;
+    } else if (a.kind !== b.kind) return place;
+    else if (seen.get(a) !== b) {
+      seen.set(a, b);
+      const member = ({ members }: Frozen, key: string): unknown =>
+        members.has(key) ? members.get(key) : ABSENT;
+      for (const key of [...new Set([...a.members.keys(), ...b.members.keys()])].toReversed())
+        stack.push({ keys: [...place.keys, key], sides: [member(a, key), member(b, key)] });
+    }
+  }
+  return undefined;
+}
+
+/** Long texts are shown from a little before the place where they part. Masking comes first, as a cut could split a secret. */
+function fromParting(sides: readonly unknown[], secrets: Secrets): readonly unknown[] {
+  if (!sides.every((side) => typeof side === "string")) return sides;
+  const [a, b] = sides.map(secrets.mask) as [string, string];
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  return same < 40 ? [a, b] : [a, b].map((text) => `…${text.slice(same - 20)}`);
+}
+
+/** Where two frozen values first differ, in words with secrets masked. `name` starts the path. */
+export function difference(
+  name: string,
+  left: unknown,
+  right: unknown,
+  secrets: Secrets,
+): string | undefined {
+  const place = firstDifference(left, right);
+  if (!place) return undefined;
+  const path = place.keys
+    .map((key) =>
+      /^[a-z_$][\w$()]*$/i.test(key) ? `.${key}` : `[${/^\d+$/.test(key) ? key : JSON.stringify(key)}]`,
+    )
+    .join("");
+  const secretName = place.keys.find(isSecretName);
+  const [first, second] = fromParting(place.sides, secrets).map((side) =>
+    side === ABSENT
+      ? "absent"
+      : showNamed(secretName, side instanceof Frozen ? side.original : side, secrets, 2),
+  );
+  return `${name}${clip(path, 120, secrets)} was ${clip(first!, 140, secrets)}, then ${clip(second!, 140, secrets)}`;
+}

@@ -1,0 +1,218 @@
+import type { Entry } from "../engine/call.js";
+import { startRealTimer } from "../engine/real-work.js";
+import { count, duration } from "../engine/render.js";
+import { showCall } from "../engine/timeline.js";
+import type { FakePortsOptions } from "../fakes/ports.js";
+import { routingRejections } from "./context.js";
+import { difference, freeze } from "./difference.js";
+import { causeOf, describeFindings, describeSteps, describeTimeline, ExplorationError } from "./failure.js";
+import { parseReplay, type Plan, planOf, printReplay, printStep, type Step } from "./plan.js";
+import { Run } from "./run.js";
+import { type Scenario, SCENARIO_FORM } from "./scenario.js";
+
+const DEFAULT_MAX_RUNS = 10_000;
+
+/** The first run has loaded what the code imports, so later ones can be declared stuck sooner. */
+const RERUN_STUCK_MS = 500;
+
+/** What an explorer resolves with when it finds nothing wrong. */
+export interface ExplorationResult {
+  /** How many times the scenario was run, the clean runs included. */
+  readonly runs: number;
+  /** `maxRuns` was reached with more still to try. */
+  readonly stoppedShort: boolean;
+}
+
+export const CLEAN_PLAN: Plan = () => undefined;
+
+/** The steps that a run met, which is all that its replay needs. */
+export const stepsOf = ({ program }: Run): Step[] => program.calls.flatMap(({ step }) => step ?? []);
+
+/** Thrown through an explorer's plan when it asks for a run too many. */
+class OutOfRuns extends Error {}
+
+export interface Setting {
+  readonly explorer: string;
+  readonly scenario: Scenario;
+  readonly ports: FakePortsOptions;
+  readonly maxRuns?: number | undefined;
+  /** The explorer takes the `replay` option. */
+  readonly canReplay?: boolean;
+}
+
+/** The rerun loop that all explorers share: it makes runs, counts them, and words their failures. */
+export class Exploration {
+  #runs = 0;
+  readonly #setting: Setting;
+  readonly #rerunOptions: FakePortsOptions;
+
+  private constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#rerunOptions = { ...setting.ports, limits: { stuckMs: RERUN_STUCK_MS, ...setting.ports.limits } };
+  }
+
+  /** Calls `explore`, which makes runs until it has no more to try or one fails. */
+  static async of(
+    setting: Setting,
+    explore: (exploration: Exploration) => Promise<void>,
+  ): Promise<ExplorationResult> {
+    if (typeof setting.scenario !== "function")
+      throw new TypeError(`${setting.explorer} takes a scenario, which is a function: ${SCENARIO_FORM}.`);
+    const exploration = new Exploration(setting);
+    try {
+      await routingRejections(() => explore(exploration));
+      return { runs: exploration.#runs, stoppedShort: false };
+    } catch (error) {
+      if (!(error instanceof OutOfRuns)) throw error;
+      if (setting.maxRuns !== undefined) return { runs: exploration.#runs, stoppedShort: true };
+      throw exploration.error(
+        `stopped short at its limit of ${count(DEFAULT_MAX_RUNS, "run")}, with no failure so far. ` +
+          "Narrow it, or set `maxRuns`: higher to finish, or to any number to accept a part.",
+      );
+    }
+  }
+
+  get maxRuns(): number {
+    return this.#setting.maxRuns ?? DEFAULT_MAX_RUNS;
+  }
+
+  /** How many more runs may be made. */
+  get room(): number {
+    return this.maxRuns - this.#runs;
+  }
+
+  /** Runs the scenario on fresh ports. `body` says what to do once it is arranged. */
+  async run(body: (run: Run) => Promise<void>): Promise<Run> {
+    if (this.room === 0) throw new OutOfRuns();
+    const run = new Run(this.#runs++ === 0 ? this.#setting.ports : this.#rerunOptions);
+    await run.play(this.#setting.scenario, () => body(run));
+    return run;
+  }
+
+  /** Acts under `plan` and checks. With no `check`, an act that no fault struck must succeed. */
+  async attempt(plan: Plan, prepare?: (run: Run) => void): Promise<Run> {
+    const run = await this.run((fresh) => {
+      prepare?.(fresh);
+      return fresh.actAndCheck(plan);
+    });
+    const { outcome, program, findings } = run;
+    if (outcome?.ok === false && !run.steps.check && program.struck.length === 0)
+      findings.push({ kind: "threw", step: "act", error: outcome.error });
+    if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(stepsOf(run))))
+      findings.push({ kind: "unawaited" });
+    return run;
+  }
+
+  /** Runs cleanly twice, and refuses a scenario whose reruns would mean nothing. Gives the first run. */
+  async baseline(prepare?: (run: Run) => void): Promise<Run> {
+    const first = this.passed(await this.attempt(CLEAN_PLAN, prepare));
+    this.requireCalls(first);
+    await letRealTimePass(1);
+    const second = await this.run((run) => run.actAndCheck(CLEAN_PLAN));
+    this.requireSameCalls(first, second);
+    this.passed(second);
+    return first;
+  }
+
+  /** Makes the one run that a failure printed. */
+  async replay(replay: string): Promise<void> {
+    const steps = parseReplay(replay);
+    const run = this.passed(await this.attempt(planOf(steps)));
+    const met = stepsOf(run);
+    // A fix may rightly drop a call that was only delayed.
+    const missed = steps.find((step) => !met.includes(step) && (step.kind !== "latency" || met.length === 0));
+    const lacksRecover = run.program.crash && !run.steps.recover;
+    if (!missed && !lacksRecover) return this.requireCalls(run);
+    const reason = missed ? `the act has no call that fits ${printStep(missed)}` : "it has no `recover` step";
+    throw this.error(
+      `cannot replay that run on this scenario: ${reason}. Remove \`replay\` to explore afresh.`,
+      run,
+    );
+  }
+
+  /** Gives `run` back, or throws its findings. `how` follows "found a failure". */
+  passed(run: Run, how?: string): Run {
+    if (run.findings.length === 0) return run;
+    const replay = this.#setting.canReplay ? printReplay(stepsOf(run)) : undefined;
+    // Drawing the timeline teaches which values are secret, so it comes before any other words.
+    const timeline = describeTimeline(run);
+    const steps = describeSteps(run);
+    const opening = steps ? `${how ?? ""}:\n${steps}` : " with no fault and no added latency.";
+    const message = [
+      `${this.#setting.explorer} found a failure${opening}`,
+      describeFindings(run),
+      timeline,
+      ...(replay ? [`To replay just this run, add the option { replay: ${JSON.stringify(replay)} }`] : []),
+    ].join("\n\n");
+    const cause = causeOf(run);
+    throw new ExplorationError(message, { runs: this.#runs, replay }, cause && { cause });
+  }
+
+  /** An error that no one run is to blame for. `text` follows the explorer's name. */
+  error(text: string, run?: Run, marks?: Map<Entry, string>): ExplorationError {
+    const timeline = run ? `\n\n${describeTimeline(run, marks)}` : "";
+    const words = run?.engine.secrets.mask(text) ?? text;
+    return new ExplorationError(`${this.#setting.explorer} ${words}${timeline}`, { runs: this.#runs });
+  }
+
+  requireCalls(run: Run): void {
+    if (run.hasCalled) return;
+    throw this.error(
+      "refused the scenario: its act made no port call, so there is nothing to explore. " +
+        "Give the code the ports that the scenario is given, and wrap your own with ports.journal.record(name, object).",
+    );
+  }
+
+  /** Throws at the first point where two runs' journals differ. */
+  requireSameCalls(first: Run, second: Run): void {
+    const [left, right] = [first.calls, second.calls];
+    for (let at = 0; at < Math.max(left.length, right.length); at++) {
+      const [a, b] = [left[at], right[at]];
+      const detail = compareCalls(a, b, second);
+      if (!detail) continue;
+      const side = (call: Entry | undefined): string => (call ? showCall(call) : "(no more calls)");
+      throw this.notDeterministic(
+        `Two runs first differ at call ${at + 1}:\n  first:  ${side(a)}\n  second: ${side(b)}\n  ${detail}`,
+        second,
+        new Map(b && [[b, "differs"]]),
+      );
+    }
+  }
+
+  notDeterministic(evidence: string, run: Run, marks?: Map<Entry, string>): ExplorationError {
+    return this.error(
+      `found that the scenario is not deterministic. ${evidence}\n\n` +
+        "Look for Date.now(), new Date(), Math.random() or randomUUID(), and use the clock and random ports; " +
+        "or for state that is made outside the scenario and so outlives a run.",
+      run,
+      marks,
+    );
+  }
+
+  /**
+   * A call may outlive its act because it lost a `Promise.race`, or because an `await` is missing. Only in
+   * the second case does its failure go unhandled, so the run is made again with such calls failing.
+   */
+  async #isUnawaited(steps: readonly Step[]): Promise<boolean> {
+    const { findings } = await this.run((run) =>
+      run.act(planOf(steps), async () => {
+        run.program.failsAnswers = true;
+      }),
+    );
+    return findings.some(({ kind }) => kind === "unhandled");
+  }
+}
+
+function compareCalls(a: Entry | undefined, b: Entry | undefined, { engine }: Run): string | undefined {
+  if (!a || !b) return "One run made more calls than the other.";
+  if (a.owner.label !== b.owner.label) return "The calls are to different methods.";
+  const facts = ({ args, start, outcome, duration: took }: Entry): unknown =>
+    freeze({ args, start: duration(start), outcome, duration: duration(took) });
+  return difference("call", facts(a), facts(b), engine.secrets);
+}
+
+/** Resolves when the real clock has moved on by at least `ms`. */
+export function letRealTimePass(ms: number): Promise<void> {
+  // A timer may fire up to a millisecond early by the wall clock.
+  return new Promise((resolve) => startRealTimer(resolve, ms + 1));
+}

@@ -1,0 +1,55 @@
+import type { Entry } from "../engine/call.js";
+import type { Engine } from "../engine/engine.js";
+import type { ActCall, Program } from "./program.js";
+
+/** Asked whenever all is idle, with the elapsed time of the next timer. Says whether the wait is over. */
+export type Watch = (next: number, hasRealTimer: boolean) => boolean;
+
+/** While other timers keep time moving, a hang is declared only after both of these have gone by. */
+const HANG_MS = 3_600_000;
+const HANG_TIMERS = 5_000;
+
+/** How long calls that outlive the act are given to land. */
+const DRAIN_MS = 60_000;
+
+/**
+ * Says when an unanswered call has stopped the act for good: at once if no timer is left, or after a
+ * long while if a heartbeat goes on. A timer that was pending when the call hung is always waited for.
+ */
+export function watchForHang({ time }: Engine, program: Program): Watch {
+  let watched: ActCall | undefined;
+  let lastMoment = 0;
+  let lastTimer = 0;
+  return (next, hasRealTimer) => {
+    const { hung } = program;
+    if (!hung) return false;
+    if (next === Infinity) return !hasRealTimer;
+    if (hung !== watched) {
+      watched = hung;
+      const latest = time.timers.sorted().findLast(({ due }) => due < Infinity);
+      lastMoment = Math.max(time.elapsed + HANG_MS, latest?.due ?? 0);
+      lastTimer = time.timersMade + HANG_TIMERS;
+    }
+    return next > lastMoment && time.timersMade > lastTimer;
+  };
+}
+
+/**
+ * Says when the calls from `first` on have landed, or never will. With `withSleeps`, code that is asleep
+ * counts too: after `Promise.all` rejects, its other branches still have their clean-up to do.
+ */
+export function watchForDrain(
+  { time, calls }: Engine,
+  program: Program,
+  first: number,
+  withSleeps: boolean,
+): Watch {
+  const lastMoment = time.elapsed + DRAIN_MS;
+  const isWaitedFor = (call: Entry): boolean =>
+    !call.outcome && (withSleeps || !call.owner.port.traits.isBackground) && call !== program.hung?.entry;
+  let at = first;
+  return (next) => {
+    while (at < calls.length && !isWaitedFor(calls[at]!)) at++;
+    return at === calls.length || next > lastMoment;
+  };
+}

@@ -1,0 +1,74 @@
+import { match } from "ts-pattern";
+
+/** One call of the act. Calls are counted as they start, so the name holds however they later interleave. */
+export interface Target {
+  /** Such as `http.fetch`. */
+  readonly label: string;
+  /** Which call to that method, from 1. */
+  readonly nth: number;
+  /** The call gives a promise, which not every method shows before it has run. */
+  readonly isAsync: boolean;
+}
+
+export type Action =
+  | { readonly kind: "fault"; readonly name: string }
+  | { readonly kind: "crash"; readonly name: "crash-before" | "crash-after" }
+  | { readonly kind: "latency"; readonly before: number; readonly after: number };
+
+/** Something done to one call. */
+export type Step = Target & Action;
+
+/** Gives the step for a call, if it has one. Asked once for each call, in the order of starting. */
+export type Plan = (label: string, nth: number) => Step | undefined;
+
+/** The replay of a run in which nothing was done to any call. */
+const CLEAN = "clean";
+
+export function planOf(steps: readonly Step[]): Plan {
+  const byLabel = new Map<string, Step[]>();
+  for (const step of steps) {
+    const ofLabel = byLabel.get(step.label) ?? [];
+    ofLabel[step.nth] = step;
+    byLabel.set(step.label, ofLabel);
+  }
+  return (label, nth) => byLabel.get(label)?.[nth];
+}
+
+/** Such as `http.fetch#2:dropped`. A synchronous call has `@` for `#`. */
+export function printStep(step: Step): string {
+  const action = match(step)
+    .with({ kind: "latency" }, ({ before, after }) => `${before}ms+${after}ms`)
+    .with({ kind: "fault" }, { kind: "crash" }, ({ name }) => encodeURIComponent(name))
+    .exhaustive();
+  return `${encodeURIComponent(step.label)}${step.isAsync ? "#" : "@"}${step.nth}:${action}`;
+}
+
+/** The value of the `replay` option that repeats these steps. It needs no other run to be understood. */
+export function printReplay(steps: readonly Step[]): string {
+  return steps.map(printStep).join(" ") || CLEAN;
+}
+
+function parseAction(text: string): Action {
+  const latency = /^(\d+(?:\.\d+)?)ms\+(\d+(?:\.\d+)?)ms$/.exec(text);
+  if (latency) return { kind: "latency", before: Number(latency[1]), after: Number(latency[2]) };
+  if (text === "crash-before" || text === "crash-after") return { kind: "crash", name: text };
+  return { kind: "fault", name: decodeURIComponent(text) };
+}
+
+export function parseReplay(replay: string): Step[] {
+  if (replay === CLEAN) return [];
+  return replay.split(" ").map((word) => {
+    const [, label, mark, nth, action] = /^([^#@]+)([#@])([1-9]\d{0,8}):(.+)$/.exec(word) ?? [];
+    if (!label || !action || /%(?![\dA-F]{2})/.test(word)) {
+      throw new TypeError(
+        `${JSON.stringify(replay)} is not a replay. Paste the whole value that a failure printed, such as "http.fetch#1:dropped".`,
+      );
+    }
+    return {
+      label: decodeURIComponent(label),
+      nth: Number(nth),
+      isAsync: mark === "#",
+      ...parseAction(action),
+    };
+  });
+}

@@ -1,0 +1,196 @@
+import type { Entry } from "../engine/call.js";
+import type { Engine } from "../engine/engine.js";
+import type { Fault, Gate, Proceed } from "../engine/port.js";
+import { delayGate } from "../engine/waits.js";
+import { type Actor, actors } from "./context.js";
+import { faultsOf, isHang, never, reachesOut } from "./faults.js";
+import type { Plan, Step, Target } from "./plan.js";
+
+/** These calls run the scenario's handlers, which play the other side. Their own calls are left alone. */
+const SERVED = new Set(["http.fetch", "subprocess.run", "subprocess.runSync"]);
+
+/** A call that the act made to the outside. */
+export interface ActCall extends Target {
+  readonly entry: Entry;
+  isAsync: boolean;
+  step?: Step;
+  fault?: Fault;
+  /** The ids of the timers that its effect made at once: from the first, and up to the second. */
+  timers?: readonly [number, number];
+}
+
+/** Ends a crashed act. The code sees it only at a synchronous call, which cannot be left unanswered. */
+export class CrashError extends Error {
+  override readonly name = "CrashError";
+}
+
+/** A promise with methods of its own must reach its caller as it is. */
+function isPlainPromise(value: unknown): value is Promise<unknown> {
+  return value instanceof Promise && value.constructor === Promise && Object.keys(value).length === 0;
+}
+
+/**
+ * The code under test in one run, as its ports see it. Every call passes the same gate in every run,
+ * so a rerun matches the clean run up to the first step of its plan.
+ */
+export class Program {
+  readonly calls: ActCall[] = [];
+  /** The calls that a fault or a crash has struck, in the order of striking. */
+  readonly struck: ActCall[] = [];
+  crash: CrashError | undefined;
+  /** Nothing that it does has any effect. */
+  isDead = false;
+  /** Each answer from now on is a failure, which shows whether anything waits for it. */
+  failsAnswers = false;
+  /** Called as each async call is answered. */
+  onAnswer: (() => void) | undefined;
+  readonly #engine: Engine;
+  readonly #run: Actor["run"];
+  readonly #counts = new Map<string, number>();
+  /** For each faulted call, the ways to return the listed answers that it took. */
+  readonly #taken = new Map<unknown, (() => void)[]>();
+
+  constructor(engine: Engine, run: Actor["run"]) {
+    this.#engine = engine;
+    this.#run = run;
+  }
+
+  /** The latest call that a fault left unanswered. */
+  get hung(): ActCall | undefined {
+    return this.struck.findLast(({ fault }) => fault && isHang(fault.name));
+  }
+
+  /** Applies `plan` to the calls from now on. */
+  follow(plan: Plan): void {
+    this.#engine.plan = (entry) => this.#gate(entry, plan);
+    this.#engine.problems.onTake = (putBack, call) =>
+      (this.#taken.get(call) ?? actors.getStore()?.taken)?.push(putBack);
+  }
+
+  /** From now on its calls are starved, and only other code's take effect. */
+  kill(): void {
+    this.isDead = true;
+    this.#engine.plan = undefined;
+    this.#engine.isCallerDead = () => {
+      const actor = actors.getStore();
+      return actor?.run === this.#run && actor.isProgram;
+    };
+  }
+
+  /** Removes a crashed program's timers. One that a finished call left in a user's port, such as a lease's, stays. */
+  dropTimers(): void {
+    const { timers } = this.#engine.time;
+    const kept = this.calls.flatMap((call) => (call.timers && call.entry.outcome ? [call.timers] : []));
+    for (const timer of timers.sorted()) {
+      if (!kept.some(([from, to]) => timer.id >= from && timer.id < to)) timers.remove(timer);
+    }
+  }
+
+  #gate(entry: Entry, plan: Plan): Gate | undefined {
+    if (!reachesOut(entry)) return undefined;
+    const actor = actors.getStore();
+    if (actor?.run === this.#run && !actor.isProgram) return undefined;
+    const { label } = entry.owner;
+    const nth = (this.#counts.get(label) ?? 0) + 1;
+    this.#counts.set(label, nth);
+    const call: ActCall = { entry, label, nth, isAsync: false };
+    this.calls.push(call);
+    const step = plan(label, nth);
+    if (step?.kind === "fault") {
+      call.fault = faultsOf(entry, step.isAsync).find(({ name }) => name === step.name);
+      if (call.fault) call.step = step;
+    } else if (step) call.step = step;
+    if (call.step && call.step.kind !== "latency") this.#taken.set(entry, []);
+    return { isAsync: false, pass: (proceed) => this.#pass(call, proceed) };
+  }
+
+  #pass(call: ActCall, proceed: Proceed): unknown {
+    // A call that waited for its turn gets here after the crash.
+    if (this.isDead) return never();
+    const { entry, step } = call;
+    call.isAsync = entry.isAsync;
+    const effect: Proceed = (args) => this.#effect(call, proceed, args);
+    const result = step ? this.#take(step, call, effect) : effect();
+    if (!isPlainPromise(result)) return entry.isAsync ? this.#answer(result) : result;
+    call.isAsync = true;
+    return result.then(this.#answer, this.#refuse);
+  }
+
+  #effect(call: ActCall, proceed: Proceed, args: unknown[] | undefined): unknown {
+    if (SERVED.has(call.label)) {
+      return actors.run({ run: this.#run, isProgram: false, taken: actors.getStore()?.taken }, proceed, args);
+    }
+    const { time } = this.#engine;
+    const { timersMade } = time;
+    const result = proceed(args);
+    if (time.timersMade > timersMade && call.entry.owner.port.traits.isUsers)
+      call.timers = [timersMade, time.timersMade];
+    return result;
+  }
+
+  readonly #answer = (value: unknown): unknown => {
+    if (this.isDead) return never();
+    if (this.failsAnswers) throw new Error("An injected fault");
+    this.onAnswer?.();
+    return value;
+  };
+
+  readonly #refuse = (error: unknown): unknown => {
+    if (this.isDead) return never();
+    throw error;
+  };
+
+  #take(step: Step, call: ActCall, effect: Proceed): unknown {
+    const { entry } = call;
+    if (step.kind === "latency") {
+      const late: Proceed =
+        step.after > 0 ? () => delayGate(step.after, true).pass(effect, entry, []) : effect;
+      return step.before > 0 ? delayGate(step.before, false).pass(late, entry, []) : late();
+    }
+    this.struck.push(call);
+    const taken = this.#taken.get(entry)!;
+    // A faulted call does not use up a list, so its retry is given the answer that was meant for it.
+    const putBack = (): void => {
+      for (const undo of taken.splice(0).toReversed()) undo();
+    };
+    const actor = { run: this.#run, isProgram: true, taken };
+    if (step.kind === "crash") {
+      const before = step.name === "crash-after" ? () => actors.run(actor, effect) : () => {};
+      return this.#crashAfter(before, call, putBack);
+    }
+    const strike = (): unknown => actors.run(actor, () => call.fault!.strike(effect, entry));
+    // The AI SDK retries within the call, so if that succeeds its answers were rightly used.
+    const succeeded = entry.port === "ai" ? undefined : putBack;
+    if (!step.isAsync) {
+      try {
+        return strike();
+      } finally {
+        succeeded?.();
+      }
+    }
+    const answer = (async () => strike())();
+    answer.then(succeeded, putBack);
+    // An unanswered call may be given up on without ever ending.
+    if (isHang(step.name)) this.#engine.time.schedule("a hang", 0, putBack);
+    return answer;
+  }
+
+  #crashAfter(effect: () => unknown, { label, step }: ActCall, putBack: () => void): unknown {
+    const die = (): void => {
+      putBack();
+      this.crash ??= new CrashError(`The process crashed at ${label}.`);
+      this.kill();
+      this.#engine.time.turns.wake();
+    };
+    let result: unknown;
+    try {
+      result = effect();
+    } catch {
+      // The process dies before it hears how the call went.
+    }
+    if (step!.isAsync && result instanceof Promise) return result.then(die, die).then(never);
+    die();
+    if (step!.isAsync) return never();
+    throw this.crash;
+  }
+}

@@ -1,0 +1,202 @@
+import type { Entry, Outcome } from "../engine/call.js";
+import type { Engine } from "../engine/engine.js";
+import { engineOf } from "../engine/journal.js";
+import { Problem } from "../engine/problems.js";
+import { StalledError } from "../engine/time.js";
+import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/ports.js";
+import { type Actor, actors } from "./context.js";
+import { watchForDrain, watchForHang, type Watch } from "./idle.js";
+import type { Plan } from "./plan.js";
+import { Program } from "./program.js";
+import { checkedSteps, type RunFacts, type Scenario, type ScenarioSteps } from "./scenario.js";
+
+/** Something wrong with a run. */
+export type Finding =
+  | { readonly kind: "threw"; readonly step: keyof ScenarioSteps; readonly error: unknown }
+  | { readonly kind: "unhandled" | "stalled"; readonly error: unknown }
+  | { readonly kind: "problems"; readonly problems: readonly Problem[] }
+  | { readonly kind: "hang" | "unawaited" };
+
+async function outcomeOf(fn: () => unknown): Promise<Outcome> {
+  try {
+    return { ok: true, value: await fn() };
+  } catch (error) {
+    return { ok: false, error };
+  }
+}
+
+/** One run of a scenario, on its own ports. */
+export class Run {
+  readonly engine: Engine;
+  readonly program: Program;
+  readonly findings: Finding[] = [];
+  /** Lines for the timeline, by the index of the call that they go before. */
+  readonly headings = new Map<number, string>();
+  /** The calls that `check` and `snapshot` made, which are no part of the story. */
+  readonly #inspections = new Set<Entry>();
+  readonly #ports: FakePorts;
+  readonly #outsider: Actor = { run: this, isProgram: false };
+  readonly #excused = new Set<Problem>();
+  steps!: ScenarioSteps;
+  /** How the latest act ended. */
+  outcome: Outcome | undefined;
+  /** The calls that were in flight when an act that no fault struck succeeded. */
+  leftInFlight: Entry[] = [];
+  /** Whether the act itself has called any port. */
+  hasCalled = false;
+  /** Called just before time moves to `next`. */
+  onMove: ((next: number) => void) | undefined;
+
+  constructor(options: FakePortsOptions) {
+    this.#ports = createFakePorts(options);
+    this.engine = engineOf(this.#ports.journal)!;
+    this.engine.isAttended = true;
+    this.program = new Program(this.engine, this);
+  }
+
+  /** The journal, less what `check` and `snapshot` asked. */
+  get calls(): Entry[] {
+    return this.engine.calls.filter((call) => !this.#inspections.has(call));
+  }
+
+  get facts(): RunFacts {
+    const { struck, crash } = this.program;
+    return {
+      faults: struck.flatMap(({ label, step }) =>
+        step && "name" in step ? [{ call: label, fault: step.name }] : [],
+      ),
+      crashed: crash !== undefined,
+    };
+  }
+
+  /** Arranges the scenario and calls `body`, all under the virtual clock. What goes wrong is in `findings`. */
+  async play(scenario: Scenario, body: () => Promise<void>): Promise<void> {
+    const { time } = this.engine;
+    const whole = async (): Promise<void> => {
+      this.steps = checkedSteps(await scenario(this.#ports));
+      await body();
+      // Node reports unhandled rejections between turns.
+      await time.turns.next();
+    };
+    try {
+      await time.run(() => actors.run({ run: this, isProgram: true }, whole));
+    } catch (error) {
+      const isLimit = error instanceof Problem && error.kind === "limit";
+      if (!isLimit && !(error instanceof StalledError)) throw error;
+      if (isLimit) this.#excused.add(error);
+      this.findings.push(this.program.hung && !this.outcome ? { kind: "hang" } : { kind: "stalled", error });
+    } finally {
+      this.program.kill();
+      time.stop();
+    }
+    this.#findProblems();
+  }
+
+  /**
+   * Runs the act under `plan` until it ends, crashes or hangs, and lets the calls that it left in flight
+   * land. `onEarlySuccess` is called first if the act claims success ahead of them.
+   */
+  async act(plan: Plan, onEarlySuccess?: () => Promise<void>): Promise<void> {
+    const { engine, program } = this;
+    const first = engine.calls.length;
+    let early: Promise<void> | undefined;
+    this.outcome = undefined;
+    program.follow(plan);
+    void outcomeOf(() => this.steps.act()).then((outcome) => {
+      if (program.isDead) return;
+      this.outcome = outcome;
+      engine.time.turns.wake();
+      if (!outcome.ok || program.struck.length > 0) return;
+      this.leftInFlight = engine.openCalls().filter((call) => call.index >= first);
+      if (this.leftInFlight.length > 0) early = onEarlySuccess?.();
+    });
+    const isHung = watchForHang(engine, program);
+    let isDrained: Watch | undefined;
+    await this.#until((next, hasRealTimer) => {
+      if (program.crash) return true;
+      if (!this.outcome) return isHung(next, hasRealTimer);
+      isDrained ??= watchForDrain(engine, program, first, !this.outcome.ok && program.struck.length > 0);
+      return isDrained(next, hasRealTimer);
+    });
+    this.hasCalled ||= engine.calls.length > first;
+    if (program.crash) await this.#recover(program.crash);
+    else if (!this.outcome) this.findings.push({ kind: "hang" });
+    await early;
+  }
+
+  /** Acts once and checks, as all reruns do. */
+  async actAndCheck(plan: Plan): Promise<void> {
+    await this.act(plan, () => this.check());
+    await this.check();
+  }
+
+  /** Does nothing once something is known to be wrong. */
+  async check(): Promise<void> {
+    const { steps, outcome } = this;
+    if (steps.check && outcome && !this.findings.some(({ kind }) => kind === "threw"))
+      await this.inspect("check", () => steps.check!(outcome, this.facts));
+  }
+
+  /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */
+  async inspect(step: "check" | "snapshot", fn: () => unknown): Promise<unknown> {
+    const { engine } = this;
+    const { plan } = engine;
+    const inspector = { ...this.#outsider };
+    engine.plan = (call) => {
+      if (actors.getStore() !== inspector) return this.program.isDead ? undefined : plan?.(call);
+      this.#inspections.add(call);
+      return undefined;
+    };
+    const outcome = await actors.run(inspector, outcomeOf, fn);
+    if (outcome.ok) return outcome.value;
+    this.findings.push({ kind: "threw", step, error: outcome.error });
+    return undefined;
+  }
+
+  /** A dead program's rejections are its crash's doing. */
+  unhandled(error: unknown, actor: Actor): void {
+    if (actor.isProgram && this.program.isDead) return;
+    if (!this.findings.some(({ kind }) => kind === "unhandled"))
+      this.findings.push({ kind: "unhandled", error });
+  }
+
+  /** Resolves, with time standing still, when all is idle and `isOver` says so. */
+  #until(isOver: Watch): Promise<void> {
+    const { time } = this.engine;
+    return new Promise((resolve) => {
+      time.onIdle = (next, hasRealTimer) => {
+        if (!isOver(next, hasRealTimer)) {
+          this.onMove?.(next);
+          return false;
+        }
+        time.onIdle = undefined;
+        resolve();
+        return true;
+      };
+    });
+  }
+
+  async #recover(crash: Error): Promise<void> {
+    const { engine, program, steps } = this;
+    this.outcome = { ok: false, error: crash };
+    program.dropTimers();
+    // A crash at a synchronous call is thrown, perhaps out of a timer's callback.
+    for (const problem of engine.problems.list()) if (problem.kind === "threw") this.#excused.add(problem);
+    this.headings.set(engine.calls.length, "the process is gone, and recover starts");
+    const outcome = await actors.run(this.#outsider, outcomeOf, () => steps.recover?.());
+    if (!outcome.ok) this.findings.push({ kind: "threw", step: "recover", error: outcome.error });
+  }
+
+  #findProblems(): void {
+    const { calls, struck } = this.program;
+    const isClean = !calls.some((call) => call.step);
+    const isFailing = this.findings.length > 0;
+    const problems = this.engine.problems.list().filter((problem) => {
+      if (problem.kind === "in-flight" || this.#excused.has(problem)) return false;
+      if (problem.kind === "unused" || problem.kind === "held") return isClean && !isFailing;
+      // A fault may rightly lead to more calls than a list has answers. That is told only where it may explain a failure.
+      return problem.kind !== "exhausted" || struck.length === 0 || isFailing;
+    });
+    if (problems.length > 0) this.findings.unshift({ kind: "problems", problems });
+  }
+}

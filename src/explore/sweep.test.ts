@@ -1,0 +1,380 @@
+import { describe, expect, test } from "vitest";
+import { failsBefore, type FakePorts } from "../fakes/index.js";
+import { type ExplorationError, type Scenario, sweepFaults, type SweepOptions } from "./index.js";
+
+const repoOf = ({ journal }: FakePorts, options = {}) => {
+  const rows: string[] = [];
+  const repo = {
+    save: async (row: string) => void rows.push(row),
+    note: (row: string) => void rows.push(row),
+  };
+  return { rows, repo: journal.record("repo", repo, options) };
+};
+
+const failure = (scenario: Scenario, options?: SweepOptions) =>
+  sweepFaults(scenario, options).catch((error) => error) as Promise<ExplorationError>;
+
+/** The faults of each faulted run. */
+async function faultsTried(act: (ports: FakePorts) => unknown, options?: SweepOptions) {
+  const tried: string[] = [];
+  await sweepFaults(
+    (ports) => ({
+      act: () => act(ports),
+      check: (_outcome, { faults }) =>
+        tried.push(faults.map(({ call, fault }) => `${call} ${fault}`).join(" + ")),
+    }),
+    options,
+  );
+  return tried.filter(Boolean);
+}
+
+describe("the plan", () => {
+  test("each call fails before its effect and after it; arranging and checking never do", async () => {
+    const seen: string[] = [];
+    const result = await sweepFaults(async (ports) => {
+      const { repo, rows } = repoOf(ports);
+      await repo.save("<");
+      return {
+        act: () => Promise.all([repo.save("a"), repo.save("b")]),
+        check: ({ ok }) => repo.save(">").then(() => seen.push(`${rows.join("")} ${ok}`)),
+      };
+    });
+    expect(seen).toEqual(["<ab> true", "<ab> true", "<b> false", "<ab> false", "<a> false", "<ab> false"]);
+    expect(result).toEqual({ runs: 6, stoppedShort: false });
+  });
+
+  test("a method that gives a promise rejects, and a sync one throws", async () => {
+    const seen: unknown[] = [];
+    await sweepFaults(({ journal }) => {
+      const api = journal.record("api", { get: () => Promise.resolve("got") });
+      return { act: () => api.get().catch(() => "caught"), check: (outcome) => seen.push(outcome) };
+    });
+    expect(seen.at(2)).toEqual({ ok: true, value: "caught" });
+    expect(await faultsTried((ports) => repoOf(ports, { remote: true }).repo.note("a"))).toEqual([
+      "repo.note fails-before",
+      "repo.note fails-after",
+    ]);
+  });
+
+  test("declared faults take the place of the generic ones", async () => {
+    const faults = [failsBefore("deadlock", "it deadlocked", () => new Error("40P01"))];
+    expect(await faultsTried((ports) => repoOf(ports, { faults }).repo.save("a"))).toEqual([
+      "repo.save deadlock",
+    ]);
+  });
+
+  test("depth 2 faults the retry that the first fault led to", async () => {
+    const retry = (ports: FakePorts) => {
+      const { repo } = repoOf(ports);
+      return repo.save("a").catch(() => repo.note("failed"));
+    };
+    expect(await faultsTried(retry, { depth: 2, except: (_call, fault) => fault === "fails-after" })).toEqual(
+      ["repo.save fails-before", "repo.save fails-before + repo.note fails-before"],
+    );
+  });
+
+  test.each([{ only: "repo.note" }, { only: ["repo"], except: ["repo.save"] }])(
+    "%j narrows it",
+    async (options) => {
+      const act = async (ports: FakePorts) => {
+        const { repo } = repoOf(ports);
+        await repo.save("a");
+        repo.note("b");
+        await ports.fs.writeFile("/a", "a");
+      };
+      expect(await faultsTried(act, options)).toEqual(["repo.note fails-before", "repo.note fails-after"]);
+    },
+  );
+
+  test("the calls of a handler that plays the server are left alone", async () => {
+    const tried = await faultsTried((ports) => {
+      const { repo } = repoOf(ports);
+      ports.http.get("https://api.test/", () => repo.save("a").then(() => ({})));
+      return ports.http.fetch("https://api.test/", { signal: ports.clock.timeout(1000) });
+    });
+    expect(new Set(tried.map((fault) => fault.split(" ")[0]))).toEqual(new Set(["http.fetch"]));
+  });
+
+  test("each run's ports get the options of createFakePorts", async () => {
+    const seen = new Set();
+    await faultsTried(({ fs, clock }) => seen.add(clock.now()) && fs.readFile("/a"), {
+      now: 5,
+      files: { "/a": "" },
+    });
+    expect([...seen]).toEqual([5]);
+  });
+
+  test("maxRuns stops it short, and the result says so", async () => {
+    const scenario: Scenario = (ports) => ({ act: () => repoOf(ports).repo.save("a") });
+    expect(await sweepFaults(scenario, { maxRuns: 3 })).toEqual({ runs: 3, stoppedShort: true });
+    expect(await sweepFaults(scenario, { maxRuns: 4 })).toEqual({ runs: 4, stoppedShort: false });
+  });
+
+  test("the default limit is never met quietly", { timeout: 120_000 }, async () => {
+    const faults = Array.from({ length: 100 }, (_, at) => failsBefore(`f${at}`, "it failed", () => "no"));
+    const retry = (ports: FakePorts) => {
+      const { repo } = repoOf(ports, { faults });
+      return repo.save("a").catch(() => repo.save("a"));
+    };
+    await expect(faultsTried(retry, { depth: 2 })).rejects.toThrow(
+      "stopped short at its limit of 10,000 runs",
+    );
+  });
+});
+
+describe("a call that is never answered", () => {
+  const waiting =
+    (wait: (save: () => Promise<void>, ports: FakePorts) => unknown): Scenario =>
+    (ports) => ({ act: () => wait(() => repoOf(ports, { remote: true }).repo.save("a"), ports) });
+
+  test("is found without waiting to be stuck", async () => {
+    const error = await failure(
+      waiting((save) => save()),
+      { limits: { stuckMs: 600_000 } },
+    );
+    expect(error.message).toContain("The act never ended: it waits for ever for repo.save.");
+  });
+
+  test("is found while a heartbeat keeps time moving", async () => {
+    const error = await failure(waiting((save, { clock }) => clock.setInterval(() => {}, 1000) && save()));
+    expect(error.replay).toBe("repo.save#1:never-answers");
+  });
+
+  test.each<[string, Parameters<typeof waiting>[0]]>([
+    ["a race", (save, { clock }) => Promise.race([save(), clock.sleep(5000)])],
+    ["an advance", (save, { clock }) => Promise.race([save(), clock.advance(5000)])],
+    [
+      "a long timeout beside a heartbeat",
+      (save, { clock }) =>
+        clock.setInterval(() => {}, 1000) && Promise.race([save(), clock.sleep(7_200_000)]),
+    ],
+  ])("is survived by %s", async (_name, wait) => {
+    expect(await sweepFaults(waiting(wait))).toEqual({ runs: 6, stoppedShort: false });
+  });
+
+  test("can be opted out of", async () => {
+    expect(
+      await sweepFaults(
+        waiting((save) => save()),
+        { hangs: false },
+      ),
+    ).toEqual({ runs: 4, stoppedShort: false });
+  });
+});
+
+describe("a crash", () => {
+  async function statesAfterCrashes(
+    act: (repo: ReturnType<typeof repoOf>["repo"], ports: FakePorts) => unknown,
+  ) {
+    const states: string[] = [];
+    await sweepFaults(
+      (ports) => {
+        const { repo, rows } = repoOf(ports);
+        return {
+          act: () => act(repo, ports),
+          recover: () => ports.clock.sleep(60_000).then(() => repo.save("R")),
+          check: (_outcome, { crashed }) => crashed && states.push(rows.join("")),
+        };
+      },
+      { only: (call, fault) => call.args[0] === "a" && fault.startsWith("crash") },
+    );
+    return states;
+  }
+
+  test.each(["save", "note"] as const)("at %s lets no catch, finally or timer act", async (method) => {
+    const states = await statesAfterCrashes(async (repo, { clock }) => {
+      clock.setTimeout(() => repo.note("timer"), 10);
+      try {
+        await repo[method]("a");
+      } catch {
+        repo.note("catch");
+      } finally {
+        await repo.save("finally");
+      }
+    });
+    expect(states).toEqual(["R", "aR"]);
+  });
+
+  test("stops the calls that are in flight beside it", async () => {
+    expect(await statesAfterCrashes((repo) => Promise.all([repo.save("a"), repo.save("b")]))).toEqual([
+      "R",
+      "aR",
+    ]);
+  });
+
+  test("inside an interval's callback ends the interval, and is not the callback's error", async () => {
+    const states = await statesAfterCrashes(async (repo, { clock }) => {
+      clock.setInterval(() => repo.note("a"), 10);
+      await clock.sleep(15);
+    });
+    expect(states).toEqual(["R", "aR"]);
+  });
+
+  test("leaves a lease in a user's port to expire", async () => {
+    const held: boolean[] = [];
+    await sweepFaults(
+      ({ journal, clock, fs }) => {
+        let isHeld = false;
+        const lease = journal.record("lease", {
+          take: async () => void ((isHeld = true), clock.setTimeout(() => (isHeld = false), 1000)),
+        });
+        return {
+          act: () => lease.take().then(() => fs.writeFile("/a", "a")),
+          recover: () => clock.sleep(2000).then(() => held.push(isHeld)),
+        };
+      },
+      { only: "fs" },
+    );
+    expect(held).toEqual([false, false]);
+  });
+
+  test("fails the run if recover throws", async () => {
+    const error = await failure(({ fs }) => ({
+      act: () => fs.writeFile("/a", "a"),
+      recover: () => fs.readFile("/a"),
+    }));
+    expect(error.message).toContain("`recover` threw Error: ENOENT");
+    expect(error.message).toContain("← crash-before\n  -- the process is gone, and recover starts --\n");
+  });
+});
+
+describe("what a fault leads to", () => {
+  test("a branch of Promise.all that is asleep gets to clean up", async () => {
+    const result = await sweepFaults((ports) => {
+      const { repo } = repoOf(ports);
+      let isBusy = true;
+      return {
+        act: () => Promise.all([repo.save("a"), ports.clock.sleep(100).finally(() => (isBusy = false))]),
+        check: () => expect(isBusy).toBe(false),
+      };
+    });
+    expect(result.runs).toBe(4);
+  });
+
+  test("a retry is given the listed answer that the faulted call took", async () => {
+    const pages = new Set();
+    await sweepFaults(({ journal, http, clock }) => {
+      const db = journal.stub<{ page(): Promise<string> }>("db");
+      journal.on(db.page).resolves("1", { times: 1 }).resolves("2", { times: 1 });
+      http.get("https://api.test/", [{ text: "3" }, { text: "4" }]);
+      const get = async () => {
+        const response = await http.fetch("https://api.test/", { signal: clock.timeout(1000) });
+        expect(response.status).toBe(200);
+        return response.text();
+      };
+      const retried = (read: () => Promise<string>) => read().catch(read);
+      return {
+        act: async () =>
+          (await retried(db.page)) + (await retried(db.page)) + (await retried(get)) + (await retried(get)),
+        check: (outcome) => pages.add(outcome.ok && outcome.value),
+      };
+    });
+    expect([...pages]).toEqual(["1234"]);
+  });
+
+  test("a clean-up call with no answer is a problem, even if it is caught", async () => {
+    const error = await failure((ports) => {
+      const { repo } = repoOf(ports);
+      const undo = ports.journal.stub<{ all(): void }>("undo");
+      return {
+        act: () =>
+          repo
+            .save("a")
+            .catch(() => undo.all())
+            .catch(() => {}),
+      };
+    });
+    expect(error.message).toMatch(/undo.all\(\) has no answer.*\nIf the fault rightly leads to such a call/);
+  });
+
+  test("a script that the clean run leaves unused is a problem", async () => {
+    const error = await failure((ports) => {
+      const { repo } = repoOf(ports);
+      ports.journal.on(repo.save).resolves(undefined, { times: 2 });
+      return { act: () => repo.save("a") };
+    });
+    expect(error).toMatchObject({
+      replay: "clean",
+      message: expect.stringContaining("1 scripted answer left"),
+    });
+  });
+
+  test("a deadlock is a failure", async () => {
+    const error = await failure(
+      (ports) => ({
+        act: () =>
+          new Promise(
+            (resolve) =>
+              void repoOf(ports)
+                .repo.save("a")
+                .then(resolve, () => {}),
+          ),
+      }),
+      { limits: { stuckMs: 1 } },
+    );
+    expect(error.message).toContain("The run never ended. clock.run is stuck");
+  });
+});
+
+describe("the report", () => {
+  test("names the fault, shows the timeline and the replay, and has no secret", async () => {
+    const error = await failure(({ journal }) => {
+      const api = journal.record("api", { login: async (password: string) => password.length });
+      return {
+        act: () => api.login("hunter2222"),
+        check: ({ ok }) => ok || Promise.reject(Object.assign(new Error("hunter2222 failed"), { stack: "" })),
+      };
+    });
+    expect(error.message.split("\n")).toEqual([
+      "sweepFaults found a failure:",
+      "  api.login(***): it failed, and had no effect.",
+      "",
+      "The act rejected with Error: api.login failed (an injected fault).",
+      "`check` threw Error: *** failed",
+      "",
+      "Timeline (virtual time):",
+      "  +0ms  api.login(***) ✗ Error: api.login failed (an injected fault)  ← fails-before",
+      "",
+      'To replay just this run, add the option { replay: "api.login#1:fails-before" }',
+    ]);
+    expect(error).toMatchObject({ runs: 3, cause: { message: "*** failed" } });
+  });
+
+  test("keeps the faulted call in a long timeline", async () => {
+    const error = await failure(
+      (ports) => {
+        const { repo, rows } = repoOf(ports);
+        return {
+          act: () => Promise.allSettled(Array.from({ length: 100 }, (_, at) => repo.save(`${at}`))),
+          check: () => expect(rows).toHaveLength(100),
+        };
+      },
+      { replay: "repo.save#50:fails-before" },
+    );
+    expect(error.runs).toBe(1);
+    expect(error.message).toMatch(
+      /… 42 more calls\n(?:.*\n){4}.*"49".*← fails-before\n(?:.*\n){4} {2}… 36 more calls/,
+    );
+  });
+});
+
+test.each<[string, unknown, object]>([
+  ["its act made no port call", () => ({ act() {} }), {}],
+  ["none of its calls has a fault to try", ({ clock }: FakePorts) => ({ act: () => clock.sleep(1) }), {}],
+  [
+    "Check the names in `only`",
+    ({ fs }: FakePorts) => ({ act: () => fs.writeFile("/a", "a") }),
+    { only: "fss" },
+  ],
+  ["not deterministic", ({ fs }: FakePorts) => ({ act: () => fs.writeFile("/a", `${Math.random()}`) }), {}],
+  ["`act` threw Error: ENOENT", ({ fs }: FakePorts) => ({ act: () => fs.readFile("/a") }), {}],
+  ["no call that fits fs.rm#1:io-error", () => ({ act() {} }), { replay: "fs.rm#1:io-error" }],
+  ['"nonsense" is not a replay', () => ({ act() {} }), { replay: "nonsense" }],
+  ['Unrecognized key: "dept"', () => ({ act() {} }), { dept: 2 }],
+  ['an unknown step, "chek"', () => ({ act() {}, chek() {} }), {}],
+  ["`act` is not a function", () => ({}), {}],
+  ["The scenario gave undefined", () => {}, {}],
+  ["takes a scenario, which is a function", { act() {} }, {}],
+])("refuses: %s", async (message, scenario, options) => {
+  await expect(sweepFaults(scenario as Scenario, options)).rejects.toThrow(message);
+});

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { Call } from "../engine/call.js";
+import { Exploration, type ExplorationResult, stepsOf } from "./exploration.js";
+import { faultsOf, isHang } from "./faults.js";
+import { checkOptions, RERUN_SHAPE, type RerunOptions } from "./options.js";
+import { type Action, planOf, printStep, type Step } from "./plan.js";
+import type { ActCall } from "./program.js";
+import type { Run } from "./run.js";
+import type { Scenario } from "./scenario.js";
+
+/** Ports or methods by name, such as `"http"` and `"fs.rename"`, or a test of a call and a fault's name. */
+export type CallFilter = string | readonly string[] | ((call: Call, fault: string) => boolean);
+
+/** How `sweepFaults` explores. */
+export interface SweepOptions extends RerunOptions {
+  /** Faults only these calls. */
+  readonly only?: CallFilter | undefined;
+  /** Never faults these calls. */
+  readonly except?: CallFilter | undefined;
+  /** With 2, each later call of each faulted run is faulted too, which reaches retries and clean-up. Default 1. */
+  readonly depth?: 1 | 2 | undefined;
+  /** With `false`, no call is left unanswered, so a missing timeout is no failure. Default `true`. */
+  readonly hangs?: boolean | undefined;
+}
+
+const filter = z
+  .union([z.string(), z.array(z.string()), z.function()], "Expected a name, a list of names or a function")
+  .optional();
+
+const SHAPE = {
+  only: filter,
+  except: filter,
+  depth: z.literal([1, 2]).optional(),
+  hangs: z.boolean().optional(),
+  ...RERUN_SHAPE,
+};
+
+const CRASHES = [
+  { kind: "crash", name: "crash-before" },
+  { kind: "crash", name: "crash-after" },
+] as const satisfies Action[];
+
+function matches(names: CallFilter, { entry, label }: ActCall, fault: string): boolean {
+  if (typeof names === "function") return names(entry, fault);
+  return [names].flat().some((name) => label === name || label.startsWith(`${name}.`));
+}
+
+/** Every step that can be added to a run's plan. Each is after the run's own, so no pair is tried twice. */
+function nextSteps({ program, steps }: Run, { only, except, hangs = true }: SweepOptions): Step[] {
+  if (program.crash) return [];
+  return program.calls.slice(program.calls.findLastIndex((call) => call.step) + 1).flatMap((call) => {
+    const { entry, label, nth, isAsync } = call;
+    const faults = faultsOf(entry, isAsync).map(({ name }) => ({ kind: "fault" as const, name }));
+    return [...faults, ...(steps.recover ? CRASHES : [])]
+      .filter(({ name }) => hangs || !isHang(name))
+      .filter(
+        ({ name }) =>
+          (only === undefined || matches(only, call, name)) && !(except && matches(except, call, name)),
+      )
+      .map((action) => ({ label, nth, isAsync, ...action }));
+  });
+}
+
+async function sweep(exploration: Exploration, options: SweepOptions): Promise<void> {
+  const clean = await exploration.baseline();
+  const firsts = nextSteps(clean, options);
+  if (firsts.length === 0) {
+    const fix =
+      (options.only ?? options.except)
+        ? "Check the names in `only` and `except`."
+        : "Clock, random, env and logger calls never fail.";
+    throw exploration.error(`refused the scenario: none of its calls has a fault to try. ${fix}`, clean);
+  }
+
+  async function attempt(steps: readonly Step[]): Promise<Run> {
+    const run = await exploration.attempt(planOf(steps));
+    const met = stepsOf(run);
+    const missed = steps.find((step) => !met.includes(step));
+    if (!missed) return exploration.passed(run);
+    throw exploration.notDeterministic(
+      `A rerun did not make call ${missed.nth} to ${missed.label} as before.`,
+      run,
+    );
+  }
+
+  // All single faults go first, so that the failure that is found is the simplest.
+  const pairs = new Map<Step, Step[]>();
+  // Most runs have the same second steps, and sharing them keeps a deep sweep small.
+  const known = new Map<string, Step>();
+  const shared = (step: Step): Step => {
+    const key = printStep(step);
+    return known.get(key) ?? known.set(key, step).get(key)!;
+  };
+  let queued = 0;
+  for (const first of firsts) {
+    const run = await attempt([first]);
+    if (options.depth !== 2 || queued > exploration.maxRuns) continue;
+    const seconds = nextSteps(run, options).map(shared);
+    queued += seconds.length;
+    pairs.set(first, seconds);
+  }
+  for (const [first, seconds] of pairs) {
+    for (const second of seconds) await attempt([first, second]);
+  }
+}
+
+/**
+ * Runs a scenario cleanly, then again for each fault that each of its calls can really suffer, and checks
+ * every run. With a `recover` step it is also crashed at each call. Rejects at the first failure.
+ */
+export async function sweepFaults<Value>(
+  scenario: Scenario<Value>,
+  options: SweepOptions = {},
+): Promise<ExplorationResult> {
+  const explorer = "sweepFaults";
+  const ports = checkOptions(explorer, options, SHAPE);
+  const { maxRuns, replay } = options;
+  return Exploration.of({ explorer, scenario, ports, maxRuns, canReplay: true }, (exploration) =>
+    replay === undefined ? sweep(exploration, options) : exploration.replay(replay),
+  );
+}
