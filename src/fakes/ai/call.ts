@@ -2,10 +2,10 @@ import type { Entry } from "../../engine/call.js";
 import { portOf } from "../../engine/port.js";
 import type { VirtualTime } from "../../engine/time.js";
 import type { Deadlines, Timeouts, Tools } from "./deadlines.js";
+import { exchangeOf } from "./port.js";
 import type { Provider } from "./provider.js";
 import { Retries } from "./retries.js";
 import { isVersion6, type Model, type ModelOptions, type Streamed } from "./sdk.js";
-import { exchangeOf } from "./port.js";
 
 /** The fake's models take any URL as it is, so the SDK downloads nothing. Middleware passes this object on. */
 export const EVERY_URL: Record<string, RegExp[]> = Object.freeze({ "*/*": [/^/] });

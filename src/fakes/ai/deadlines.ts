@@ -35,7 +35,7 @@ export class Deadlines {
     this.#time = time;
     this.timeouts = typeof timeout === "number" ? { totalMs: timeout } : timeout;
     const { totalMs, stepMs } = this.timeouts;
-    // The SDK gives this number to `AbortSignal.timeout`, which throws for a bad one.
+    // oxlint-disable-next-line no-restricted-properties -- Only to throw for a bad number, as it does in the SDK.
     if (totalMs != null && totalMs >>> 0 !== totalMs) AbortSignal.timeout(totalMs);
     this.signal = AbortSignal.any([this.#controller.signal, ...(callers ? [callers] : [])]);
     if (this.signal.aborted) return;

@@ -5,12 +5,12 @@ import { type Effect, Method } from "../../engine/method.js";
 import { recordedFunction } from "../../engine/recorded-function.js";
 import type { Ai } from "../../ports/ai.js";
 import { ANSWER, EVERY_URL, type Linked, type Options, SdkCall, specificationVersion } from "./call.js";
+import { AiPort } from "./port.js";
 import { Provider } from "./provider.js";
 import { type AiScript, toAnswers } from "./reply.js";
 import type { AiRequest } from "./request.js";
 import { Retries } from "./retries.js";
 import { importSdk, type Model, sdk } from "./sdk.js";
-import { AiPort } from "./port.js";
 
 /** The real AI SDK over a scripted model. Whatever model a call names, the script answers. */
 export interface FakeAi extends Ai {

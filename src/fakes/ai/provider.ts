@@ -2,11 +2,11 @@ import type { Entry } from "../../engine/call.js";
 import type { Engine } from "../../engine/engine.js";
 import { clip, count } from "../../engine/render.js";
 import type { Script } from "../../engine/script.js";
+import { exchangeOf } from "./port.js";
 import { type Answer, type Reply, toReply } from "./reply.js";
 import { type AiRequest, type ModelName, toRequest } from "./request.js";
 import { ModelResponse } from "./response.js";
 import type { Generated, ModelOptions, Streamed } from "./sdk.js";
-import { exchangeOf } from "./port.js";
 
 const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /**
