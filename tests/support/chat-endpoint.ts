@@ -94,7 +94,9 @@ export async function startChatEndpoint(): Promise<ChatEndpoint> {
   const requests: ChatRequest[] = [];
   const replies: AiContractReply[] = [];
   const server = createServer(async (incoming, response) => {
-    const request = (await json(incoming)) as ChatRequest;
+    // A client that times out may hang up before it has sent its body.
+    const request = (await json(incoming).catch(() => undefined)) as ChatRequest | undefined;
+    if (!request) return void response.destroy();
     const serial = requests.push(request);
     const reply = replies.shift() ?? { error: { status: 400, message: "The endpoint has no reply left." } };
     const hasContent = Boolean(chunksOf(reply).join("") || reply.reasoning || reply.toolCalls?.length);
