@@ -1,7 +1,7 @@
 import { PORT } from "./brand.js";
 import type { Entry } from "./call.js";
 import { watchForForgottenTime } from "./forgotten-time.js";
-import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { DEFAULT_LIMITS, type Limits, withDefaults } from "./limits.js";
 import { Method, type Timing } from "./method.js";
 import { type Gate, Port, type PortTraits } from "./port.js";
 import { Problems } from "./problems.js";
@@ -51,7 +51,7 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     this.#options = options;
-    this.limits = { ...DEFAULT_LIMITS, ...options.limits };
+    this.limits = withDefaults(options.limits);
     this.time = new VirtualTime(options.now, this.limits, {
       moving: () => this.#noteOvertaken(),
       undriven: () => this.isAttended || watchForForgottenTime(this),

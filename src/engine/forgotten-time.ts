@@ -2,36 +2,37 @@ import type { Engine } from "./engine.js";
 import { startRealTimer } from "./real-work.js";
 import { describeWaiting } from "./report.js";
 
-/** The latest engine that made a timer with nobody moving time. */
+/** The latest engine that made a timer with nobody moving time. An earlier one's test is over. */
 let latest: WeakRef<Engine> | undefined;
 let isListening = false;
 
-function warning(engine: Engine | undefined): string | undefined {
-  if (!engine || engine.isAttended || engine.time.isDriven) return undefined;
-  const isAwaited = engine.calls.some((call) => !call.outcome);
-  return isAwaited && engine.time.timers.size > 0
-    ? `Stillport: code is waiting for the fake clock.\n${describeWaiting(engine)}`
-    : undefined;
-}
-
 /**
- * Speaks up for a sleep that nobody moves time to, where no fixture is there to report it: when a
- * test has stood still for `limits.stuckMs`, or when the process has nothing left to do. It only
+ * Speaks up for a sleep that nobody moves time to, where no fixture is there to report it: when the
+ * code has stood still for `limits.stuckMs`, or when the process has nothing left to do. It only
  * writes, because a sleep that is left pending on purpose must not be made to fail.
  */
 export function watchForForgottenTime(engine: Engine): void {
   if (latest?.deref() === engine) return;
-  const watched = new WeakRef(engine);
-  latest = watched;
-  startRealTimer(() => speak(watched), engine.limits.stuckMs, false);
-  if (!isListening) process.on("beforeExit", () => latest && speak(latest));
+  latest = new WeakRef(engine);
+  lookLater(latest, engine.calls.length, engine.limits.stuckMs);
+  if (!isListening) process.on("beforeExit", speak);
   isListening = true;
 }
 
-function speak(watched: WeakRef<Engine>): void {
-  // A later test has made its own ports, so this one is not what anybody is waiting for.
-  if (watched !== latest) return;
+function lookLater(watched: WeakRef<Engine>, calls: number, ms: number): void {
+  function look(): void {
+    if (watched !== latest) return;
+    const callsNow = watched.deref()?.calls.length ?? calls;
+    if (callsNow === calls) speak();
+    else lookLater(watched, callsNow, ms);
+  }
+  startRealTimer(look, ms, false);
+}
+
+function speak(): void {
+  const engine = latest?.deref();
   latest = undefined;
-  const text = warning(watched.deref());
-  if (text) process.stderr.write(`${text}\n`);
+  if (!engine || engine.isAttended || engine.time.isDriven || engine.time.timers.size === 0) return;
+  if (engine.calls.every((call) => call.outcome)) return;
+  process.stderr.write(`Stillport: code is waiting for the fake clock.\n${describeWaiting(engine)}\n`);
 }

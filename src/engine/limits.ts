@@ -22,3 +22,23 @@ export const DEFAULT_LIMITS = {
   stuckMs: 3_000,
   realWorkMs: 30_000,
 } as const satisfies Limits;
+
+/** Checks the limits that a user gave, and fills in the rest. */
+export function withDefaults(given: Limits = {}): Required<Limits> {
+  const limits: Required<Limits> & Record<string, number> = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given)) {
+    if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
+      throw new TypeError(
+        `There is no limit "${name}". The limits are ${Object.keys(DEFAULT_LIMITS).join(", ")}.`,
+      );
+    }
+    if (value === undefined) continue;
+    if (!(typeof value === "number" && value > 0)) {
+      throw new RangeError(
+        `The limit "${name}" must be a number above 0, or Infinity, and is ${String(value)}.`,
+      );
+    }
+    limits[name] = value;
+  }
+  return limits;
+}

@@ -12,6 +12,16 @@ test("the fixture isolates tests, and lives with the rest of Vitest", async () =
   expect(output).toContain("1004 passed | 1 skipped");
 });
 
+test.for([
+  ["fake", "real"],
+  ["real", "fake"],
+])("a file on the %s side, then one on the %s side, pass in one worker", async ([first, second]) => {
+  const args = ["run", "worker-", "--no-isolate", "--maxWorkers=1", "--reporter=default"];
+  const { code, output } = await run(bin("vitest"), args, FIXTURES, { FIRST: first });
+  expect(code, output).toBe(0);
+  expect(output).toMatch(new RegExp(`${first} in (\\d+)\n.*${second} in \\1\n`, "s"));
+});
+
 describe("a failing test", () => {
   let failures: Record<string, string[]>;
 
@@ -92,4 +102,17 @@ test("outside Vitest, a script that awaits a sleep with nobody moving time says 
       /waiting for the fake clock\.\nPending:\n {2}clock\.sleep\(1000\).*\nNobody.*clock\.run/,
     ),
   ]);
+});
+
+test("outside Vitest, it says so while it hangs, and not while the code is busy", async () => {
+  const script = `
+    import { createFakePorts } from "stillport/fakes";
+    const { clock } = createFakePorts({ limits: { stuckMs: 20 } });
+    void clock.sleep(1000);
+    clock.now();
+    for (const end = Date.now() + 100; Date.now() < end; clock.now()) await new Promise(setImmediate);
+    console.error("busy until now");
+    setTimeout(() => setTimeout(process.exit, 100), 100);`;
+  const { output } = await run(process.execPath, ["--import=tsx", "--input-type=module", "-e", script]);
+  expect(output).toMatch(/^busy until now\nStillport: code is waiting for the fake clock/);
 });

@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { createFakePorts } from "./index.js";
+
+test("a misspelt option is refused", () => {
+  expect(() => createFakePorts({ file: {} } as never)).toThrow(
+    'createFakePorts has no option "file". It takes now, seed, files, env, limits.',
+  );
+});
+
+test("a misspelt or senseless limit is refused", () => {
+  expect(() => createFakePorts({ limits: { call: 1 } as never })).toThrow(
+    'There is no limit "call". The limits are calls, failedCalls, timers, stuckMs, realWorkMs.',
+  );
+  expect(() => createFakePorts({ limits: { timers: 0 } })).toThrow(
+    'The limit "timers" must be a number above 0, or Infinity, and is 0.',
+  );
+});
+
+test("a limit that is undefined keeps its default", async () => {
+  const { clock } = createFakePorts({ limits: { timers: undefined } });
+  expect(await clock.run(() => clock.sleep(1).then(clock.monotonic))).toBe(1);
+});
