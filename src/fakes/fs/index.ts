@@ -137,6 +137,8 @@ export function createFakeFs(
   const fake = engine.fake("fs", effects, timing, traitsOf(engine, disk), controls);
   Object.assign(fake.realpathSync!, { native: fake[NATIVE] });
   delete fake[NATIVE];
+  // `toHaveFiles` resolves relative paths as `seed` does, and must make no journaled call.
+  Object.defineProperty(fake, Symbol.for("stillport.cwd"), { value: cwd });
   seed(disk, files);
   return fake as unknown as FakeFileSystem;
 }
