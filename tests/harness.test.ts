@@ -155,7 +155,7 @@ describe("failing", () => {
   });
 
   test.for([
-    [{ command: "stillport-no-such-program" }, "no such program (ENOENT)"],
+    [{ command: "no-such-program", env: { PATH: FIXTURES } }, "no such program (ENOENT)"],
     [{ cwd: join(FIXTURES, "missing") }, "missing, does not exist"],
     [{ command: join(FIXTURES, "server.mjs") }, "EACCES"],
     [{ timeout: 5 }, 'Unrecognized key: "timeout"'],

@@ -53,6 +53,7 @@ export function sleepDelayOf({ args, startedAt }: Pick<Call, "args" | "startedAt
 function presentFor(error: RetryableStepError, time: VirtualTime): number {
   const virtual = Math.floor(time.now);
   if (retryDelayOf(error) !== undefined) return virtual;
+  // oxlint-disable-next-line no-restricted-properties -- the SDK's constructor read this clock
   const real = Date.now();
   const due = error.retryAfter.getTime();
   const areApart = Math.abs(time.now - time.elapsed - real) > DAY;
