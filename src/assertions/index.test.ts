@@ -22,6 +22,7 @@ const CASES: [
   ["toHaveRequested", ({ http }) => http, [], ["GET https://a.test/"]],
   ["toHavePrompted", ({ ai }) => ai, [], ["Hi"]],
   ["toHaveSlept", ({ clock }) => clock, [], [1]],
+  ["toHaveFiles", ({ fs }) => fs, {}, { "/a": "" }],
   ["toHaveLogged", ({ logger }) => logger, [], ["Hi"]],
   ["toHaveRun", ({ subprocess }) => subprocess, [], [["ls"]]],
   ["toHaveCalledInOrder", ({ journal, clock }) => (clock.now(), journal), ["clock.now"], ["fs.rm"]],
