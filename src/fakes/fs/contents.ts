@@ -26,6 +26,8 @@ const COPYFILE_FICLONE_FORCE = 4;
 /** Options whose signal was already aborted when the call was made, so that no file is opened. */
 export const abortedAtCall: WeakSet<object> = new WeakSet();
 
+const isUtf8 = (encoding: Encoding): boolean => encoding === "utf8" || encoding === "utf-8";
+
 function checkSignal({ signal }: Options): void {
   if (signal?.aborted) throw new AbortError(signal);
 }
@@ -70,10 +72,9 @@ export function readFile(disk: Disk, isSync: boolean, path: unknown, given: unkn
     throw withCode(new RangeError(`File size (${file.size}) is greater than 2 GiB`), "ERR_FS_FILE_TOO_LARGE");
   }
   disk.noteRead(file);
-  const isUtf8 = encoding === "utf8" || encoding === "utf-8";
-  if (isUtf8 && file.text !== undefined) return file.text;
+  if (isUtf8(encoding) && file.text !== undefined) return file.text;
   disk.spend(file.size, encoding ? "heap" : "bytes");
-  if (isUtf8) return (file.text = file.view().toString());
+  if (isUtf8(encoding)) return (file.text = file.view().toString());
   return encoding ? file.view().toString(encoding as BufferEncoding) : Buffer.from(file.view());
 }
 
@@ -115,7 +116,12 @@ function writer(usualFlag: string) {
       disk.write(file, bytes, flags & O.APPEND ? file.size : position);
       position += bytes.length;
     };
-    return whole ? write(whole) : writeChunks(disk, data as AsyncIterable<unknown>, options, write);
+    if (!whole) return writeChunks(disk, data as AsyncIterable<unknown>, options, write);
+    write(whole);
+    // With a byte for each character, the text is ASCII, and reading it back needs no decoding.
+    const isAscii =
+      typeof data === "string" && data.length === whole.length && isUtf8(options.encoding || "utf8");
+    if (isAscii && flags & O.TRUNC) (file as File).text = data;
   };
 }
 

@@ -275,6 +275,16 @@ describe("calls", () => {
     expect(fs.readFileSync("/f", "hex")).toBe("61620065");
   });
 
+  test.for<[string, BufferEncoding | undefined, string]>([
+    ["plain", undefined, "plain"],
+    ["\uD800", "utf8", "\uFFFD"],
+    ["é", "latin1", "\uFFFD"],
+  ])("%j written as %s is read as %j", ([text, encoding, expected]) => {
+    const fs = disk();
+    fs.writeFileSync("/f", text, { encoding });
+    expect(fs.readFileSync("/f", "utf8")).toBe(expected);
+  });
+
   test("names are bytes, listed in their order", () => {
     const fs = disk({ "/\u{1F600}": "", "/\uFF5E": "" });
     fs.writeFileSync(Buffer.from([0x2f, 0xff]), "");
