@@ -12,7 +12,7 @@ const LAYERS = {
   contracts: ["ports"],
   engine: [],
   fakes: ["ports", "rules", "engine"],
-  assertions: ["ports", "engine", "fakes"],
+  assertions: ["ports", "rules", "engine", "fakes"],
   explore: ["ports", "engine", "fakes"],
   harness: ["engine"],
   vitest: ["ports", "engine", "fakes", "assertions"],

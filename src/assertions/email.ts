@@ -1,28 +1,14 @@
 import { methodOf } from "../engine/port.js";
 import type { FakeEmail, SentEmail } from "../fakes/index.js";
 import type { EmailMessage } from "../ports/email.js";
+import { MESSAGE_FIELDS } from "../rules/email.js";
 import { checkRecords, entry, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A mail as it was given to `send`. Its `messageId`, `envelope`, `accepted` and `time` may be stated too. */
 export type ExpectedMail = Partial<SentEmail>;
 
-const FIELDS = [
-  "from",
-  "to",
-  "cc",
-  "bcc",
-  "replyTo",
-  "subject",
-  "text",
-  "html",
-  "headers",
-  "attachments",
-  "messageId",
-  "envelope",
-  "accepted",
-  "time",
-] satisfies (keyof SentEmail)[];
+const FIELDS = [...MESSAGE_FIELDS, "envelope", "accepted", "time"];
 
 const bare = (messageId: string): string => messageId.replace(/^<|>$/g, "");
 

@@ -72,9 +72,11 @@ export class Method {
 
   #pass(call: Entry, args: unknown[], gates: Gate[] | undefined, at: number): unknown {
     const gate = gates?.[at];
-    if (!gate) return this.#effect(args, call);
-    const proceed: Proceed = (others = args) => this.#pass(call, others, gates, at + 1);
-    return gate.pass(proceed, call, args);
+    return gate ? gate.pass(this.#proceed(call, args, gates, at + 1), call, args) : this.#effect(args, call);
+  }
+
+  #proceed(call: Entry, args: unknown[], gates: Gate[], at: number): Proceed {
+    return (others = args) => this.#pass(call, others, gates, at);
   }
 
   async #defer(call: Entry, args: unknown[], gates: Gate[] | undefined): Promise<unknown> {

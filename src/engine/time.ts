@@ -59,6 +59,8 @@ export class VirtualTime {
   /** Soonest to end first. */
   #drivers: Driver[] = [];
   #wallAtStart: number;
+  /** Kept, not computed, so that the calls of one instant share one boxed number. */
+  #now: number;
   #originsLeft = ORIGINS_KEPT;
   #moves = 0;
   /** How many firings were followed by a new timer. */
@@ -66,7 +68,7 @@ export class VirtualTime {
   #hasFired = false;
 
   constructor(now: number, limits: Required<Limits>, observer: TimeObserver) {
-    this.#wallAtStart = now;
+    this.#wallAtStart = this.#now = now;
     this.#observer = observer;
     this.#timerLimit = limits.timers;
     this.#patience = new Patience(limits, this.turns);
@@ -74,11 +76,12 @@ export class VirtualTime {
 
   /** The wall clock, in epoch milliseconds. */
   get now(): number {
-    return this.#wallAtStart + this.elapsed;
+    return this.#now;
   }
 
   set now(time: number) {
     this.#wallAtStart = time - this.elapsed;
+    this.#now = time;
   }
 
   get isDriven(): boolean {
@@ -213,6 +216,7 @@ export class VirtualTime {
     // Asking the process costs more than a timer, so a long run asks only now and then.
     if (this.#moves++ < 64 || this.#moves % 1024 === 0) this.passedConnection ||= hasOpenConnection();
     this.elapsed = elapsed;
+    this.#now = this.#wallAtStart + elapsed;
   }
 
   #endlessTimers({ until }: Driver): string {

@@ -1,7 +1,7 @@
 import type { Attachment, EmailMessage } from "../ports/email.js";
 
 const TEXTS = ["subject", "text", "html", "messageId"] as const;
-const FIELDS = [
+export const MESSAGE_FIELDS = [
   "from",
   "to",
   "cc",
@@ -37,8 +37,8 @@ function attachmentMistake(attachment: Attachment): string | undefined {
 function mistake(message: EmailMessage): string | undefined {
   if (typeof message !== "object" || message === null)
     return "takes a message, such as { from, to, subject, text }.";
-  const field = strangeField(message, FIELDS);
-  if (field) return `has no field "${field}". It takes ${FIELDS.join(", ")}.`;
+  const field = strangeField(message, MESSAGE_FIELDS);
+  if (field) return `has no field "${field}". It takes ${MESSAGE_FIELDS.join(", ")}.`;
   // nodemailer would read `{ path }` or `{ href }` here from the disk or the network.
   const notText = TEXTS.find((key) => typeof (message[key] ?? "") !== "string");
   if (notText) return `needs \`${notText}\` as a string.`;
