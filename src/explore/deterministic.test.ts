@@ -27,6 +27,14 @@ test.each([
   await expect(saving(make)).rejects.toThrow(message);
 });
 
+test("neither run's secret is shown", async () => {
+  const exploring = assertDeterministic(({ journal }) => {
+    const api = journal.record("api", { login: async (password: string) => password.length });
+    return { act: () => api.login(`hunter${Math.random()}`) };
+  });
+  await expect(exploring).rejects.toThrow('call.args[0] was "***", then "***"');
+});
+
 test("state that outlives a run shows as an extra call", async () => {
   const names: string[] = [];
   await expect(

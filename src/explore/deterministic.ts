@@ -41,7 +41,7 @@ export async function assertDeterministic<Value>(
     exploration.requireSameCalls(first, second);
     exploration.passed(second);
     for (const name of ["outcome", "snapshot"] as const) {
-      const detail = difference(name, ends[0]![name], ends[1]![name], second.engine.secrets);
+      const detail = difference(name, [ends[0]![name], ends[1]![name]], [first, second]);
       if (detail)
         throw exploration.notDeterministic(`Two runs made the same calls, and yet:\n  ${detail}`, second);
     }

@@ -3,6 +3,7 @@ import { inspect, isDeepStrictEqual, types } from "node:util";
 import { clip, showNamed } from "../engine/render.js";
 import { isSecretName, type Secrets } from "../engine/secrets.js";
 import { isObject, snapshot } from "../engine/snapshot.js";
+import type { Run } from "./run.js";
 
 /** An object as it was at one moment. */
 class Frozen {
@@ -100,33 +101,37 @@ function firstDifference(left: unknown, right: unknown): Place | undefined {
 }
 
 /** Long texts are shown from a little before the place where they part. Masking comes first, as a cut could split a secret. */
-function fromParting(sides: readonly unknown[], secrets: Secrets): readonly unknown[] {
+function fromParting(sides: readonly unknown[], secrets: readonly Secrets[]): readonly unknown[] {
   if (!sides.every((side) => typeof side === "string")) return sides;
-  const [a, b] = sides.map(secrets.mask) as [string, string];
+  const [a, b] = sides.map((side, at) => secrets[at]!.mask(side)) as [string, string];
   let same = 0;
   while (same < a.length && a[same] === b[same]) same++;
   return same < 40 ? [a, b] : [a, b].map((text) => `…${text.slice(same - 20)}`);
 }
 
-/** Where two frozen values first differ, in words with secrets masked. `name` starts the path. */
+function showKey(key: string): string {
+  if (/^[a-z_$][\w$()]*$/i.test(key)) return `.${key}`;
+  return `[${/^\d+$/.test(key) ? key : JSON.stringify(key)}]`;
+}
+
+/**
+ * Where two frozen values first differ, in words. `name` starts the path, and each value is masked by
+ * the secrets of the run that it came from.
+ */
 export function difference(
   name: string,
-  left: unknown,
-  right: unknown,
-  secrets: Secrets,
+  values: readonly unknown[],
+  runs: readonly [Run, Run],
 ): string | undefined {
-  const place = firstDifference(left, right);
+  const place = firstDifference(values[0], values[1]);
   if (!place) return undefined;
-  const path = place.keys
-    .map((key) =>
-      /^[a-z_$][\w$()]*$/i.test(key) ? `.${key}` : `[${/^\d+$/.test(key) ? key : JSON.stringify(key)}]`,
-    )
-    .join("");
+  const secrets = runs.map((run) => run.learnSecrets());
   const secretName = place.keys.find(isSecretName);
-  const [first, second] = fromParting(place.sides, secrets).map((side) =>
-    side === ABSENT
+  const [first, second] = fromParting(place.sides, secrets).map((side, at) => {
+    const value = side instanceof Frozen ? side.original : side;
+    return side === ABSENT
       ? "absent"
-      : showNamed(secretName, side instanceof Frozen ? side.original : side, secrets, 2),
-  );
-  return `${name}${clip(path, 120, secrets)} was ${clip(first!, 140, secrets)}, then ${clip(second!, 140, secrets)}`;
+      : clip(showNamed(secretName, value, secrets[at]!, 2), 140, secrets[at]!);
+  });
+  return `${name}${clip(place.keys.map(showKey).join(""), 120, secrets[0]!)} was ${first}, then ${second}`;
 }

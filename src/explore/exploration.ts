@@ -134,14 +134,13 @@ export class Exploration {
   passed(run: Run, how?: string): Run {
     if (run.findings.length === 0) return run;
     const replay = this.#setting.canReplay ? printReplay(stepsOf(run)) : undefined;
-    // Drawing the timeline teaches which values are secret, so it comes before any other words.
-    const timeline = describeTimeline(run);
+    run.learnSecrets();
     const steps = describeSteps(run);
     const opening = steps ? `${how ?? ""}:\n${steps}` : " with no fault and no added latency.";
     const message = [
       `${this.#setting.explorer} found a failure${opening}`,
       describeFindings(run),
-      timeline,
+      describeTimeline(run),
       ...(replay ? [`To replay just this run, add the option { replay: ${JSON.stringify(replay)} }`] : []),
     ].join("\n\n");
     const cause = causeOf(run);
@@ -150,8 +149,8 @@ export class Exploration {
 
   /** An error that no one run is to blame for. `text` follows the explorer's name. */
   error(text: string, run?: Run, marks?: Map<Entry, string>): ExplorationError {
+    const words = run?.learnSecrets().mask(text) ?? text;
     const timeline = run ? `\n\n${describeTimeline(run, marks)}` : "";
-    const words = run?.engine.secrets.mask(text) ?? text;
     return new ExplorationError(`${this.#setting.explorer} ${words}${timeline}`, { runs: this.#runs });
   }
 
@@ -168,7 +167,7 @@ export class Exploration {
     const [left, right] = [first.calls, second.calls];
     for (let at = 0; at < Math.max(left.length, right.length); at++) {
       const [a, b] = [left[at], right[at]];
-      const detail = compareCalls(a, b, second);
+      const detail = compareCalls(a, b, [first, second]);
       if (!detail) continue;
       const side = (call: Entry | undefined): string => (call ? showCall(call) : "(no more calls)");
       throw this.notDeterministic(
@@ -203,12 +202,12 @@ export class Exploration {
   }
 }
 
-function compareCalls(a: Entry | undefined, b: Entry | undefined, { engine }: Run): string | undefined {
+function compareCalls(a: Entry | undefined, b: Entry | undefined, runs: [Run, Run]): string | undefined {
   if (!a || !b) return "One run made more calls than the other.";
   if (a.owner.label !== b.owner.label) return "The calls are to different methods.";
   const facts = ({ args, start, outcome, duration: took }: Entry): unknown =>
     freeze({ args, start: duration(start), outcome, duration: duration(took) });
-  return difference("call", facts(a), facts(b), engine.secrets);
+  return difference("call", [facts(a), facts(b)], runs);
 }
 
 /** Resolves when the real clock has moved on by at least `ms`. */

@@ -39,7 +39,7 @@ export async function assertIdempotent<Value>(
       states.push(await stateOf(twice));
     });
     exploration.requireCalls(exploration.passed(run));
-    const detail = difference("snapshot", states[0], states[1], run.engine.secrets);
+    const detail = difference("snapshot", states, [run, run]);
     if (detail)
       throw exploration.error(`found that acting a second time changed the state:\n  ${detail}`, run);
   });

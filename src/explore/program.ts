@@ -15,8 +15,6 @@ export interface ActCall extends Target {
   isAsync: boolean;
   step?: Step;
   fault?: Fault;
-  /** The ids of the timers that its effect made at once: from the first, and up to the second. */
-  timers?: readonly [number, number];
 }
 
 /** Ends a crashed act. The code sees it only at a synchronous call, which cannot be left unanswered. */
@@ -46,6 +44,8 @@ export class Program {
   onAnswer: (() => void) | undefined;
   readonly #engine: Engine;
   readonly #run: Actor["run"];
+  /** The ids, from and up to, of timers that belong to a user's port: a finished effect left them. */
+  readonly #portsTimers: (readonly [number, number])[] = [];
   readonly #counts = new Map<string, number>();
   /** For each faulted call, the ways to return the listed answers that it took. */
   readonly #taken = new Map<unknown, (() => void)[]>();
@@ -80,9 +80,8 @@ export class Program {
   /** Removes a crashed program's timers. One that a finished call left in a user's port, such as a lease's, stays. */
   dropTimers(): void {
     const { timers } = this.#engine.time;
-    const kept = this.calls.flatMap((call) => (call.timers && call.entry.outcome ? [call.timers] : []));
     for (const timer of timers.sorted()) {
-      if (!kept.some(([from, to]) => timer.id >= from && timer.id < to)) timers.remove(timer);
+      if (!this.#portsTimers.some(([from, to]) => timer.id >= from && timer.id < to)) timers.remove(timer);
     }
   }
 
@@ -123,8 +122,12 @@ export class Program {
     const { time } = this.#engine;
     const { timersMade } = time;
     const result = proceed(args);
-    if (time.timersMade > timersMade && call.entry.owner.port.traits.isUsers)
-      call.timers = [timersMade, time.timersMade];
+    if (time.timersMade > timersMade && call.entry.owner.port.traits.isUsers) {
+      const ids = [timersMade, time.timersMade] as const;
+      const keep = (): unknown => this.#portsTimers.push(ids);
+      if (isPlainPromise(result)) result.then(keep, keep);
+      else keep();
+    }
     return result;
   }
 

@@ -2,13 +2,17 @@ import type { Entry, Outcome } from "../engine/call.js";
 import type { Engine } from "../engine/engine.js";
 import { engineOf } from "../engine/journal.js";
 import { Problem } from "../engine/problems.js";
+import type { Secrets } from "../engine/secrets.js";
 import { StalledError } from "../engine/time.js";
+import { timeline } from "../engine/timeline.js";
 import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/ports.js";
 import { type Actor, actors } from "./context.js";
 import { watchForDrain, watchForHang, type Watch } from "./idle.js";
 import type { Plan } from "./plan.js";
 import { Program } from "./program.js";
 import { checkedSteps, type RunFacts, type Scenario, type ScenarioSteps } from "./scenario.js";
+
+const CALLS_READ_FOR_SECRETS = 2_000;
 
 /** Something wrong with a run. */
 export type Finding =
@@ -36,7 +40,8 @@ export class Run {
   readonly #inspections = new Set<Entry>();
   readonly #ports: FakePorts;
   readonly #outsider: Actor = { run: this, isProgram: false };
-  readonly #excused = new Set<Problem>();
+  /** The problem that stopped the run, which is told as a finding of its own. */
+  #limit: Problem | undefined;
   steps!: ScenarioSteps;
   /** How the latest act ended. */
   outcome: Outcome | undefined;
@@ -69,6 +74,12 @@ export class Run {
     };
   }
 
+  /** Gives its secrets, with those that only the names in its calls reveal. For use before any report. */
+  learnSecrets(): Secrets {
+    timeline(this.engine.calls, { limit: CALLS_READ_FOR_SECRETS });
+    return this.engine.secrets;
+  }
+
   /** Arranges the scenario and calls `body`, all under the virtual clock. What goes wrong is in `findings`. */
   async play(scenario: Scenario, body: () => Promise<void>): Promise<void> {
     const { time } = this.engine;
@@ -83,7 +94,7 @@ export class Run {
     } catch (error) {
       const isLimit = error instanceof Problem && error.kind === "limit";
       if (!isLimit && !(error instanceof StalledError)) throw error;
-      if (isLimit) this.#excused.add(error);
+      if (isLimit) this.#limit = error;
       this.findings.push(this.program.hung && !this.outcome ? { kind: "hang" } : { kind: "stalled", error });
     } finally {
       this.program.kill();
@@ -180,19 +191,19 @@ export class Run {
     const { engine, program, steps } = this;
     this.outcome = { ok: false, error: crash };
     program.dropTimers();
-    // A crash at a synchronous call is thrown, perhaps out of a timer's callback.
-    for (const problem of engine.problems.list()) if (problem.kind === "threw") this.#excused.add(problem);
     this.headings.set(engine.calls.length, "the process is gone, and recover starts");
     const outcome = await actors.run(this.#outsider, outcomeOf, () => steps.recover?.());
     if (!outcome.ok) this.findings.push({ kind: "threw", step: "recover", error: outcome.error });
   }
 
   #findProblems(): void {
-    const { calls, struck } = this.program;
+    const { calls, struck, crash } = this.program;
     const isClean = !calls.some((call) => call.step);
     const isFailing = this.findings.length > 0;
     const problems = this.engine.problems.list().filter((problem) => {
-      if (problem.kind === "in-flight" || this.#excused.has(problem)) return false;
+      if (problem.kind === "in-flight" || problem === this.#limit) return false;
+      // A dead program's synchronous calls throw, perhaps out of a timer's callback.
+      if (problem.kind === "threw" && crash) return !/CrashError|test had been stopped/.test(problem.message);
       if (problem.kind === "unused" || problem.kind === "held") return isClean && !isFailing;
       // A fault may rightly lead to more calls than a list has answers. That is told only where it may explain a failure.
       return problem.kind !== "exhausted" || struck.length === 0 || isFailing;

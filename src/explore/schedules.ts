@@ -13,6 +13,8 @@ const DEFAULT_LATENCY_MS = 500;
 /** The share of slow calls, by turns. A rare slow call lets other work overtake it by many calls. */
 const SLOW_SHARES = [0.5, 0.2, 0.05];
 
+const TIMERS_READ_FOR_A_CALL = 100;
+
 /** The most runs that are spent on making a failure simpler. */
 const SHRINKING_RUNS = 100;
 
@@ -42,12 +44,16 @@ class Deadlines {
 
   watch(run: Run): void {
     const { time } = run.engine;
+    let answers = 0;
     run.program.onAnswer = () => {
+      // With very many timers, they are read only now and then, so that the cost for each call stays level.
+      if (++answers * TIMERS_READ_FOR_A_CALL < time.timers.size) return;
       for (const timer of time.timers.sorted()) {
         if (timer.source === "clock.setInterval") continue;
-        const calls = (this.#beaten.get(timer)?.calls ?? 0) + 1;
+        const calls = (this.#beaten.get(timer)?.calls ?? 0) + answers;
         this.#beaten.set(timer, { calls, spareMs: timer.due - time.elapsed });
       }
+      answers = 0;
     };
     run.onMove = (next) => {
       const timer = time.timers.first();

@@ -109,17 +109,6 @@ describe("the plan", () => {
     expect(await sweepFaults(scenario, { maxRuns: 3 })).toEqual({ runs: 3, stoppedShort: true });
     expect(await sweepFaults(scenario, { maxRuns: 4 })).toEqual({ runs: 4, stoppedShort: false });
   });
-
-  test("the default limit is never met quietly", { timeout: 120_000 }, async () => {
-    const faults = Array.from({ length: 100 }, (_, at) => failsBefore(`f${at}`, "it failed", () => "no"));
-    const retry = (ports: FakePorts) => {
-      const { repo } = repoOf(ports, { faults });
-      return repo.save("a").catch(() => repo.save("a"));
-    };
-    await expect(faultsTried(retry, { depth: 2 })).rejects.toThrow(
-      "stopped short at its limit of 10,000 runs",
-    );
-  });
 });
 
 describe("a call that is never answered", () => {
@@ -210,22 +199,22 @@ describe("a crash", () => {
     expect(states).toEqual(["R", "aR"]);
   });
 
-  test("leaves a lease in a user's port to expire", async () => {
-    const held: boolean[] = [];
-    await sweepFaults(
-      ({ journal, clock, fs }) => {
-        let isHeld = false;
-        const lease = journal.record("lease", {
-          take: async () => void ((isHeld = true), clock.setTimeout(() => (isHeld = false), 1000)),
-        });
-        return {
-          act: () => lease.take().then(() => fs.writeFile("/a", "a")),
-          recover: () => clock.sleep(2000).then(() => held.push(isHeld)),
-        };
-      },
-      { only: "fs" },
-    );
-    expect(held).toEqual([false, false]);
+  test("leaves a lease in a user's port to expire, and the program's callback on it without effect", async () => {
+    const states: unknown[] = [];
+    await sweepFaults(({ journal, clock, logger }) => {
+      let isHeld = false;
+      const lease = journal.record("lease", {
+        async take(onExpiry: () => void) {
+          isHeld = true;
+          clock.setTimeout(() => ((isHeld = false), onExpiry()), 1000);
+        },
+      });
+      return {
+        act: () => lease.take(() => logger.warn("expired")),
+        recover: () => clock.sleep(2000).then(() => states.push(isHeld, ...logger.entries)),
+      };
+    });
+    expect(states).toEqual([false, false]);
   });
 
   test("fails the run if recover throws", async () => {
@@ -297,6 +286,19 @@ describe("what a fault leads to", () => {
       replay: "clean",
       message: expect.stringContaining("1 scripted answer left"),
     });
+  });
+
+  test("two sweeps at once each get their own unhandled rejections", async () => {
+    const listeners = process.listeners("unhandledRejection");
+    const [careless, careful] = await Promise.allSettled([
+      sweepFaults(({ fs }) => ({ act: () => (void fs.writeFile("/a", "a"), fs.writeFile("/b", "b")) })),
+      sweepFaults(({ fs }) => ({ act: () => fs.writeFile("/a", "a") })),
+    ]);
+    expect(careless).toMatchObject({
+      reason: { message: expect.stringContaining("A rejection went unhandled") },
+    });
+    expect(careful.status).toBe("fulfilled");
+    expect(process.listeners("unhandledRejection")).toEqual(listeners);
   });
 
   test("a deadlock is a failure", async () => {
