@@ -35,6 +35,18 @@ test("neither run's secret is shown", async () => {
   await expect(exploring).rejects.toThrow('call.args[0] was "***", then "***"');
 });
 
+test("a body is compared wherever it was given", async () => {
+  const posting = (body: () => string | FormData) =>
+    assertDeterministic(({ http }) => {
+      http.post("https://api.test/", {});
+      return { act: () => http.fetch(new Request("https://api.test/", { method: "POST", body: body() })) };
+    });
+  await expect(posting(() => `${Math.random()}`)).rejects.toThrow('http.requests[0].text was "0.');
+  const form = new FormData();
+  form.append("name", "Ada");
+  expect(await posting(() => form)).toEqual({ runs: 2, stoppedShort: false });
+});
+
 test("state that outlives a run shows as an extra call", async () => {
   const names: string[] = [];
   await expect(

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { FakePortsOptions } from "../fakes/ports.js";
 import { difference, freeze } from "./difference.js";
-import { CLEAN_PLAN, Exploration, type ExplorationResult, letRealTimePass } from "./exploration.js";
+import { CLEAN_PLAN, Exploration, type ExplorationResult } from "./exploration.js";
 import { checkOptions } from "./options.js";
 import type { Run } from "./run.js";
+import { letRealTimePass, notDeterministic, requireSameCalls } from "./sameness.js";
 import type { Scenario } from "./scenario.js";
 
 /** How `assertDeterministic` runs. Each run's ports get the options of `createFakePorts`. */
@@ -38,12 +39,15 @@ export async function assertDeterministic<Value>(
     const first = exploration.passed(await exploration.run(play));
     await letRealTimePass(options.tickMs ?? 1);
     const second = await exploration.run(play);
-    exploration.requireSameCalls(first, second);
+    requireSameCalls(exploration, first, second);
     exploration.passed(second);
     for (const name of ["outcome", "snapshot"] as const) {
       const detail = difference(name, [ends[0]![name], ends[1]![name]], [first, second]);
       if (detail)
-        throw exploration.notDeterministic(`Two runs made the same calls, and yet:\n  ${detail}`, second);
+        throw exploration.error(
+          notDeterministic(`Two runs made the same calls, and yet:\n  ${detail}`),
+          second,
+        );
     }
     exploration.requireCalls(first);
   });

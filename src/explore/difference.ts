@@ -38,11 +38,19 @@ function membersOf(value: object, kind: string): Iterable<readonly [string, unkn
   const pick = (...keys: string[]): (readonly [string, unknown])[] =>
     keys.map((key) => [key, Reflect.get(value, key) as unknown]);
   if (value instanceof Error) return [...pick("name", "message"), ...fields];
-  if (kind === "Request") return pick("method", "url", "headers");
+  if (kind === "Request") {
+    // A form's boundary is picked at random.
+    const headers = [...(value as Request).headers].map(([name, text]) => [
+      name,
+      text.replace(/boundary=.*/, ""),
+    ]);
+    return [...pick("method", "url"), ["headers", Object.fromEntries(headers)]];
+  }
   if (kind === "Response") return pick("status", "headers");
   if (kind === "URL") return pick("href");
   if (kind === "Blob" || kind === "File") return pick("name", "type", "size");
   if (Array.isArray(value) || kind === "Object") return fields;
+  if (kind === "Headers") return value as Headers;
   if (Symbol.iterator in value && "entries" in value)
     return Object.entries([...(value as Iterable<unknown>)]);
   const { toJSON } = value as { toJSON?: unknown };
@@ -68,10 +76,17 @@ export function freeze(root: unknown): unknown {
   return copy;
 }
 
-/** Whether a frozen value is an instance that shows nothing of its state, and so is equal to any other. */
+function hidesState(value: unknown): boolean {
+  return (
+    value instanceof Frozen &&
+    value.members.size === 0 &&
+    !["Object", "Array", "Map", "Set"].includes(value.kind)
+  );
+}
+
+/** Whether a frozen value, or one of its members, shows nothing of its state, and so is equal to any other. */
 export function isOpaque(value: unknown): boolean {
-  if (!(value instanceof Frozen)) return value === freeze;
-  return value.members.size === 0 && !["Object", "Array", "Map", "Set"].includes(value.kind);
+  return value instanceof Frozen ? [value, ...value.members.values()].some(hidesState) : value === freeze;
 }
 
 interface Place {

@@ -1,13 +1,11 @@
 import type { Entry } from "../engine/call.js";
-import { startRealTimer } from "../engine/real-work.js";
-import { count, duration } from "../engine/render.js";
-import { showCall } from "../engine/timeline.js";
-import type { FakePortsOptions } from "../fakes/ports.js";
+import { count } from "../engine/render.js";
+import type { FakePortsOptions } from "../fakes/index.js";
 import { routingRejections } from "./context.js";
-import { difference, freeze } from "./difference.js";
 import { causeOf, describeFindings, describeSteps, describeTimeline, ExplorationError } from "./failure.js";
 import { parseReplay, type Plan, planOf, printReplay, printStep, type Step } from "./plan.js";
 import { Run } from "./run.js";
+import { letRealTimePass, requireSameCalls } from "./sameness.js";
 import { type Scenario, SCENARIO_FORM } from "./scenario.js";
 
 const DEFAULT_MAX_RUNS = 10_000;
@@ -27,6 +25,9 @@ export const CLEAN_PLAN: Plan = () => undefined;
 
 /** The steps that a run met, which is all that its replay needs. */
 export const stepsOf = ({ program }: Run): Step[] => program.calls.flatMap(({ step }) => step ?? []);
+
+const hasOutrunList = ({ findings }: Run): boolean =>
+  findings.some((one) => one.kind === "problems" && one.problems.some(({ kind }) => kind === "exhausted"));
 
 /** Thrown through an explorer's plan when it asks for a run too many. */
 class OutOfRuns extends Error {}
@@ -96,6 +97,11 @@ export class Exploration {
       return fresh.actAndCheck(plan);
     });
     const { outcome, program, findings } = run;
+    if (program.struck.length > 0 && hasOutrunList(run) && !program.rewinds) {
+      // Code that starts over after a fault asks again for answers that it has had, so it is given them again.
+      const rewound = await this.attempt(plan, (fresh) => (fresh.program.rewinds = true));
+      return hasOutrunList(rewound) ? run : rewound;
+    }
     if (outcome?.ok === false && !run.steps.check && program.struck.length === 0)
       findings.push({ kind: "threw", step: "act", error: outcome.error });
     if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(stepsOf(run))))
@@ -109,7 +115,7 @@ export class Exploration {
     this.requireCalls(first);
     await letRealTimePass(1);
     const second = await this.run((run) => run.actAndCheck(CLEAN_PLAN));
-    this.requireSameCalls(first, second);
+    requireSameCalls(this, first, second);
     this.passed(second);
     return first;
   }
@@ -162,32 +168,6 @@ export class Exploration {
     );
   }
 
-  /** Throws at the first point where two runs' journals differ. */
-  requireSameCalls(first: Run, second: Run): void {
-    const [left, right] = [first.calls, second.calls];
-    for (let at = 0; at < Math.max(left.length, right.length); at++) {
-      const [a, b] = [left[at], right[at]];
-      const detail = compareCalls(a, b, [first, second]);
-      if (!detail) continue;
-      const side = (call: Entry | undefined): string => (call ? showCall(call) : "(no more calls)");
-      throw this.notDeterministic(
-        `Two runs first differ at call ${at + 1}:\n  first:  ${side(a)}\n  second: ${side(b)}\n  ${detail}`,
-        second,
-        new Map(b && [[b, "differs"]]),
-      );
-    }
-  }
-
-  notDeterministic(evidence: string, run: Run, marks?: Map<Entry, string>): ExplorationError {
-    return this.error(
-      `found that the scenario is not deterministic. ${evidence}\n\n` +
-        "Look for Date.now(), new Date(), Math.random() or randomUUID(), and use the clock and random ports; " +
-        "or for state that is made outside the scenario and so outlives a run.",
-      run,
-      marks,
-    );
-  }
-
   /**
    * A call may outlive its act because it lost a `Promise.race`, or because an `await` is missing. Only in
    * the second case does its failure go unhandled, so the run is made again with such calls failing.
@@ -200,18 +180,4 @@ export class Exploration {
     );
     return findings.some(({ kind }) => kind === "unhandled");
   }
-}
-
-function compareCalls(a: Entry | undefined, b: Entry | undefined, runs: [Run, Run]): string | undefined {
-  if (!a || !b) return "One run made more calls than the other.";
-  if (a.owner.label !== b.owner.label) return "The calls are to different methods.";
-  const facts = ({ args, start, outcome, duration: took }: Entry): unknown =>
-    freeze({ args, start: duration(start), outcome, duration: duration(took) });
-  return difference("call", [facts(a), facts(b)], runs);
-}
-
-/** Resolves when the real clock has moved on by at least `ms`. */
-export function letRealTimePass(ms: number): Promise<void> {
-  // A timer may fire up to a millisecond early by the wall clock.
-  return new Promise((resolve) => startRealTimer(resolve, ms + 1));
 }

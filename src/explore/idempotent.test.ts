@@ -38,8 +38,9 @@ test("a recorded object can be the snapshot", async () => {
 
 test.each([
   [undefined, "needs a `snapshot` step"],
-  [() => {}, "gave nothing that can be compared"],
-  [() => new WeakMap(), "gave nothing that can be compared"],
+  [() => {}, "cannot be compared"],
+  [() => ({ cache: new WeakMap() }), "cannot be compared"],
+  [() => new WeakMap(), "cannot be compared"],
   [() => Promise.reject(new Error("broken")), "`snapshot` threw Error: broken"],
 ])("snapshot %# is refused", async (snapshot, message) => {
   await expect(assertIdempotent(({ fs }) => ({ act: () => fs.mkdir("/a"), snapshot }))).rejects.toThrow(

@@ -9,7 +9,7 @@ async function stateOf(run: Run): Promise<unknown> {
   const state = freeze(await run.inspect("snapshot", () => run.steps.snapshot!()));
   if (run.findings.length > 0 || (state !== undefined && !isOpaque(state))) return state;
   throw new TypeError(
-    "The scenario's `snapshot` gave nothing that can be compared. Return the state as data, such as ports.fs.tree() or [...repo.rows].",
+    "The scenario's `snapshot` gave something that cannot be compared: undefined, a function, or an object with no public state. Return the state as data, such as ports.fs.tree() or [...repo.rows].",
   );
 }
 

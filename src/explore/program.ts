@@ -40,6 +40,8 @@ export class Program {
   isDead = false;
   /** Each answer from now on is a failure, which shows whether anything waits for it. */
   failsAnswers = false;
+  /** A fault also returns the listed answers that earlier calls took, for code that starts over. */
+  rewinds = false;
   /** Called as each async call is answered. */
   onAnswer: (() => void) | undefined;
   readonly #engine: Engine;
@@ -49,6 +51,7 @@ export class Program {
   readonly #counts = new Map<string, number>();
   /** For each faulted call, the ways to return the listed answers that it took. */
   readonly #taken = new Map<unknown, (() => void)[]>();
+  readonly #takenEarlier: (() => void)[] = [];
 
   constructor(engine: Engine, run: Actor["run"]) {
     this.#engine = engine;
@@ -64,7 +67,7 @@ export class Program {
   follow(plan: Plan): void {
     this.#engine.plan = (entry) => this.#gate(entry, plan);
     this.#engine.problems.onTake = (putBack, call) =>
-      (this.#taken.get(call) ?? actors.getStore()?.taken)?.push(putBack);
+      (this.#taken.get(call) ?? actors.getStore()?.taken ?? this.#takenEarlier).push(putBack);
   }
 
   /** From now on its calls are starved, and only other code's take effect. */
@@ -152,6 +155,7 @@ export class Program {
     }
     this.struck.push(call);
     const taken = this.#taken.get(entry)!;
+    if (this.rewinds) taken.unshift(...this.#takenEarlier.splice(0));
     // A faulted call does not use up a list, so its retry is given the answer that was meant for it.
     const putBack = (): void => {
       for (const undo of taken.splice(0).toReversed()) undo();

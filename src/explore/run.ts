@@ -38,7 +38,7 @@ export class Run {
   readonly headings = new Map<number, string>();
   /** The calls that `check` and `snapshot` made, which are no part of the story. */
   readonly #inspections = new Set<Entry>();
-  readonly #ports: FakePorts;
+  readonly ports: FakePorts;
   readonly #outsider: Actor = { run: this, isProgram: false };
   /** The problem that stopped the run, which is told as a finding of its own. */
   #limit: Problem | undefined;
@@ -49,12 +49,14 @@ export class Run {
   leftInFlight: Entry[] = [];
   /** Whether the act itself has called any port. */
   hasCalled = false;
+  /** The explorer itself has spoilt this run, so it is not checked. */
+  isVoid = false;
   /** Called just before time moves to `next`. */
   onMove: ((next: number) => void) | undefined;
 
   constructor(options: FakePortsOptions) {
-    this.#ports = createFakePorts(options);
-    this.engine = engineOf(this.#ports.journal)!;
+    this.ports = createFakePorts(options);
+    this.engine = engineOf(this.ports.journal)!;
     this.engine.isAttended = true;
     this.program = new Program(this.engine, this);
   }
@@ -84,7 +86,7 @@ export class Run {
   async play(scenario: Scenario, body: () => Promise<void>): Promise<void> {
     const { time } = this.engine;
     const whole = async (): Promise<void> => {
-      this.steps = checkedSteps(await scenario(this.#ports));
+      this.steps = checkedSteps(await scenario(this.ports));
       await body();
       // Node reports unhandled rejections between turns.
       await time.turns.next();
@@ -144,7 +146,7 @@ export class Run {
   /** Does nothing once something is known to be wrong. */
   async check(): Promise<void> {
     const { steps, outcome } = this;
-    if (steps.check && outcome && !this.findings.some(({ kind }) => kind === "threw"))
+    if (steps.check && outcome && !this.isVoid && !this.findings.some(({ kind }) => kind === "threw"))
       await this.inspect("check", () => steps.check!(outcome, this.facts));
   }
 

@@ -37,6 +37,25 @@ test("latency stays under a timeout that the clean run beat, unless more is aske
   );
 });
 
+test("nor does it set off a call's own time limit", async () => {
+  const result = await exploreSchedules(({ subprocess }) => {
+    subprocess.command(["ls"], { stdout: "" });
+    return { act: () => subprocess.run("ls", [], { timeout: 10 }), check: ({ ok }) => expect(ok).toBe(true) };
+  });
+  expect(result.runs).toBe(202);
+});
+
+test("a race that needs most of a timeout is still found", async () => {
+  const exploring = exploreSchedules(({ fs, clock }) => {
+    const write = (text: string) => fs.writeFile("/a", text, { signal: clock.timeout(600) });
+    return {
+      act: () => Promise.all([write("old"), clock.sleep(300).then(() => write("new"))]),
+      check: () => expect(fs.readFileSync("/a", "utf8")).toBe("new"),
+    };
+  });
+  await expect(exploring).rejects.toThrow("expected 'old' to be 'new'");
+});
+
 test("a call that lost a race is not a missing await", async () => {
   const result = await exploreSchedules(({ fs }) => ({
     act: () => Promise.race([fs.writeFile("/a", "a"), fs.writeFile("/b", "b")]),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Seeded } from "../engine/seeded.js";
-import type { Timer } from "../engine/timer-queue.js";
+import { Deadlines } from "./deadlines.js";
 import { Exploration, type ExplorationResult, stepsOf } from "./exploration.js";
 import { checkOptions, RERUN_SHAPE, type RerunOptions } from "./options.js";
 import { type Plan, planOf } from "./plan.js";
@@ -13,8 +13,6 @@ const DEFAULT_LATENCY_MS = 500;
 /** The share of slow calls, by turns. A rare slow call lets other work overtake it by many calls. */
 const SLOW_SHARES = [0.5, 0.2, 0.05];
 
-const TIMERS_READ_FOR_A_CALL = 100;
-
 /** The most runs that are spent on making a failure simpler. */
 const SHRINKING_RUNS = 100;
 
@@ -23,8 +21,8 @@ export interface ScheduleOptions extends RerunOptions {
   /** How many schedules to try, from seed 1 up, or the seeds themselves. Default 200. */
   readonly seeds?: number | readonly number[] | undefined;
   /**
-   * The most virtual time that is added to one call. By default 500 ms, or less where that would set off
-   * a timeout which the clean run beat. Give more to make timeouts fire.
+   * The most virtual time that is added to one call. By default 500 ms, and no run counts in which that sets off
+   * a timeout which the clean run beat. With this option, timeouts may fire.
    */
   readonly maxLatencyMs?: number | undefined;
 }
@@ -36,38 +34,6 @@ const SHAPE = {
   maxLatencyMs: z.number().min(0.001).max(Number.MAX_SAFE_INTEGER).optional(),
   ...RERUN_SHAPE,
 };
-
-/** Learns from a clean run how much latency each call can take without losing to a timeout. */
-class Deadlines {
-  /** For each timer that has not fired, the calls that were answered while it was pending. */
-  readonly #beaten = new Map<Timer, { calls: number; spareMs: number }>();
-
-  watch(run: Run): void {
-    const { time } = run.engine;
-    let answers = 0;
-    run.program.onAnswer = () => {
-      // With very many timers, they are read only now and then, so that the cost for each call stays level.
-      if (++answers * TIMERS_READ_FOR_A_CALL < time.timers.size) return;
-      for (const timer of time.timers.sorted()) {
-        if (timer.source === "clock.setInterval") continue;
-        const calls = (this.#beaten.get(timer)?.calls ?? 0) + answers;
-        this.#beaten.set(timer, { calls, spareMs: timer.due - time.elapsed });
-      }
-      answers = 0;
-    };
-    run.onMove = (next) => {
-      const timer = time.timers.first();
-      if (timer?.due === next) this.#beaten.delete(timer);
-    };
-  }
-
-  get safeLatency(): number {
-    let latency = DEFAULT_LATENCY_MS;
-    for (const { calls, spareMs } of this.#beaten.values())
-      latency = Math.min(latency, spareMs / (calls + 1));
-    return Math.max(latency, 0.01);
-  }
-}
 
 /** The methods whose every call gave a promise. */
 function asyncLabels({ program }: Run): Set<string> {
@@ -113,7 +79,7 @@ async function shrink(exploration: Exploration, failed: Run): Promise<Run> {
 async function explore(exploration: Exploration, options: ScheduleOptions): Promise<void> {
   const { seeds = DEFAULT_SEEDS, maxLatencyMs } = options;
   const deadlines = new Deadlines();
-  const clean = await exploration.baseline((run) => maxLatencyMs ?? deadlines.watch(run));
+  const clean = await exploration.baseline((run) => maxLatencyMs ?? deadlines.learn(run));
   const labels = asyncLabels(clean);
   if (labels.size === 0) {
     throw exploration.error(
@@ -121,11 +87,17 @@ async function explore(exploration: Exploration, options: ScheduleOptions): Prom
       clean,
     );
   }
-  const maxMs = maxLatencyMs ?? deadlines.safeLatency;
+  const fullMs = maxLatencyMs ?? DEFAULT_LATENCY_MS;
+  const safeMs = maxLatencyMs ?? deadlines.safeLatency(clean, fullMs);
+  const guard = deadlines.guard();
   for (let at = 0; at < (typeof seeds === "number" ? seeds : seeds.length); at++) {
     const seed = typeof seeds === "number" ? at + 1 : seeds[at]!;
-    const run = await exploration.attempt(seededPlan(seed, maxMs, labels));
-    if (run.findings.length > 0) exploration.passed(await shrink(exploration, run), ` under seed ${seed}`);
+    // Half of the seeds go past what is sure to be safe, and count only if no timeout fires.
+    const isBold = safeMs < fullMs && seed % 2 === 0;
+    const plan = seededPlan(seed, isBold ? fullMs : safeMs, labels);
+    const run = await exploration.attempt(plan, isBold ? guard : undefined);
+    if (run.findings.length > 0 && !run.isVoid)
+      exploration.passed(await shrink(exploration, run), ` under seed ${seed}`);
   }
 }
 

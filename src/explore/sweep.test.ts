@@ -261,6 +261,22 @@ describe("what a fault leads to", () => {
     expect([...pages]).toEqual(["1234"]);
   });
 
+  test("code that starts over is given the listed answers again", async () => {
+    const sweep = sweepFaults(
+      ({ http, fs }) => {
+        http.get("https://api.test/", [{ text: "a" }]);
+        const job = async () => fs.writeFile("/a", await (await http.fetch("https://api.test/")).text());
+        return {
+          act: () => job().catch(job),
+          recover: job,
+          check: () => expect(fs.readFileSync("/a", "utf8")).toBe("a"),
+        };
+      },
+      { only: "fs" },
+    );
+    await expect(sweep).resolves.toMatchObject({ stoppedShort: false });
+  });
+
   test("a clean-up call with no answer is a problem, even if it is caught", async () => {
     const error = await failure((ports) => {
       const { repo } = repoOf(ports);

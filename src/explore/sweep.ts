@@ -6,6 +6,7 @@ import { checkOptions, RERUN_SHAPE, type RerunOptions } from "./options.js";
 import { type Action, planOf, printStep, type Step } from "./plan.js";
 import type { ActCall } from "./program.js";
 import type { Run } from "./run.js";
+import { notDeterministic } from "./sameness.js";
 import type { Scenario } from "./scenario.js";
 
 /** Ports or methods by name, such as `"http"` and `"fs.rename"`, or a test of a call and a fault's name. */
@@ -77,8 +78,8 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
     const met = stepsOf(run);
     const missed = steps.find((step) => !met.includes(step));
     if (!missed) return exploration.passed(run);
-    throw exploration.notDeterministic(
-      `A rerun did not make call ${missed.nth} to ${missed.label} as before.`,
+    throw exploration.error(
+      notDeterministic(`A rerun did not make call ${missed.nth} to ${missed.label} as before.`),
       run,
     );
   }
