@@ -184,6 +184,16 @@ describe("a crash", () => {
     expect(states).toEqual(["R", "aR"]);
   });
 
+  test("wakes none of the program's timers and sleeps", async () => {
+    const woken: string[] = [];
+    await statesAfterCrashes((repo, { clock }) => {
+      clock.setTimeout(() => woken.push("timer"), 10);
+      void clock.sleep(10).finally(() => woken.push("sleep"));
+      return repo.save("a");
+    });
+    expect(woken).toEqual([]);
+  });
+
   test("stops the calls that are in flight beside it", async () => {
     expect(await statesAfterCrashes((repo) => Promise.all([repo.save("a"), repo.save("b")]))).toEqual([
       "R",
