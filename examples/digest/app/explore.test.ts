@@ -57,8 +57,10 @@ describe("whatever happens", { timeout: 120_000 }, () => {
     ]);
   });
 
-  test("no two faults around the send make a second mail, or lose one off the record", async () => {
-    const only = ["email", "store.claim", "store.confirm", "store.release", "step.mail"];
+  test.for([
+    { place: "the send", only: ["email", "store.claim", "store.confirm", "store.release", "step.mail"] },
+    { place: "the report", only: ["fs", "step.report"] },
+  ])("no two faults around $place make a second mail, a silent loss or half a report", async ({ only }) => {
     expect(await sweepFaults(faultedThenRerun(), { depth: 2, only })).toMatchObject({ stoppedShort: false });
   });
 

@@ -56,5 +56,5 @@ export async function sweep(): Promise<void> {
 
   say("\nThe real step never resends a mail that may have gone. Now every port is swept:");
   const { runs } = await sweepFaults(scenario((_fakes, { steps }) => steps.mail));
-  say(`\n✓ ${runs} runs, and none sent a second mail or left half a report.`);
+  say(`\n✓ ${runs} runs, and none sent a second mail.`);
 }
