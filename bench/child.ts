@@ -1,8 +1,7 @@
 // Measures one workload in this process, and prints a Sample as JSON. To profile one, from bench/:
-// node --expose-gc --cpu-prof child.ts speed/http.ts "fixed Stillport" 300 2000
-import { setImmediate } from "node:timers/promises";
+// node --cpu-prof child.ts speed/http.ts "fixed Stillport" 300 2000
 import type { Sample } from "./sample.ts";
-import type { Act, Workloads } from "./workload.ts";
+import { type Act, liveBytes, weighed, type Workloads } from "./workload.ts";
 
 const [module, name, size, budgetMs] = process.argv.slice(2) as [string, string, string, string];
 const { workloads } = (await import(`./${module}`)) as { workloads: Workloads };
@@ -31,15 +30,6 @@ async function measure(ms: number): Promise<Sample> {
   return { wall: wall / operations, cpu: cpu / operations };
 }
 
-async function liveBytes(): Promise<number> {
-  for (let pass = 0; pass < 2; pass++) {
-    await setImmediate();
-    gc!();
-  }
-  const { heapUsed, external } = process.memoryUsage();
-  return heapUsed + external;
-}
-
 async function steady(): Promise<Sample> {
   await measure(0); // Loads whatever is loaded on first use.
   await measure(Number(budgetMs));
@@ -51,7 +41,7 @@ async function once(): Promise<Sample> {
   if (warmUp > 0) await (await workload!(warmUp))();
   const before = await liveBytes();
   const sample = await measure(0);
-  return { ...sample, bytes: (await liveBytes()) - before };
+  return { ...sample, bytes: weighed.bytes ?? (await liveBytes()) - before };
 }
 
 const sample = await (Number(budgetMs) > 0 ? steady() : once());

@@ -38,7 +38,7 @@ export function report<T = Sample>(...args: string[]): T {
 
 /** Measures a workload in a new process: for `budgetMs` after as long a warm-up or, with 0, just once. */
 export function sampleOf(module: string, name: string, size: number, budgetMs: number): Sample {
-  return report("--expose-gc", "child.ts", module, name, String(size), String(budgetMs));
+  return report("child.ts", module, name, String(size), String(budgetMs));
 }
 
 export function median(values: readonly number[]): number {

@@ -1,3 +1,6 @@
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import type { Promisable } from "type-fest";
 
 /** The part that is timed. It throws on a wrong answer, and gives the number of operations that it made. */
@@ -29,3 +32,17 @@ export function repeat(count: number, step: (index: number) => unknown): Act {
 export function list<T>(length: number, item: (index: number) => T): T[] {
   return Array.from({ length }, (_, index) => item(index));
 }
+
+/** The memory in use after a full collection. */
+export async function liveBytes(): Promise<number> {
+  setFlagsFromString("--expose-gc");
+  for (let pass = 0; pass < 2; pass++) {
+    await setImmediate();
+    runInNewContext("gc()");
+  }
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
+}
+
+/** Set by a workload that weighs itself in mid-course, in place of being weighed afterwards. */
+export const weighed: { bytes?: number } = {};

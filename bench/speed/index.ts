@@ -8,7 +8,7 @@ function linesOf(row: Row, { isQuick, time }: Settings): string[][] {
   for (let round = 0; round < (isQuick ? 1 : row.rounds); round++) {
     for (const [name, sample] of round % 2 ? contenders.toReversed() : contenders) {
       progress(`${row.work}: ${name}, round ${round + 1}`);
-      samples.get(name)!.push(sample(isQuick ? 150 : 300));
+      samples.get(name)!.push(sample(isQuick ? 250 : 600));
     }
   }
 

@@ -17,7 +17,7 @@ export function vitest(
   mode: keyof typeof CONFIGS,
   env: NodeJS.ProcessEnv = {},
 ): Sample & { output: string } {
-  const root = join(BENCH, ".scratch/suite");
+  const root = join(BENCH, ".scratch");
   rmSync(root, { recursive: true, force: true });
   mkdirSync(root, { recursive: true });
   const copy = (from: string, to: string): void => copyFileSync(join(BENCH, "suite", from), join(root, to));
