@@ -25,7 +25,7 @@ const has =
   (name: string) =>
   (_result: unknown, tree: Files): boolean =>
     `/0/${name}` in tree;
-const isEmpty = (_result: unknown, tree: Files): boolean => "/0" in tree;
+const isEmpty = (_result: unknown, tree: Files): boolean => Object.keys(tree).length === 0;
 const sized =
   (times: number) =>
   (_result: unknown, tree: Files, n: number): boolean =>

@@ -63,13 +63,9 @@ function runawayLine(name: string, { time }: Settings): string[] {
     return [name, duration(end[time]), megabytes(end.bytes), end.words.split(/\s+/).slice(0, 14).join(" ")];
   } catch (error) {
     process.exitCode = 1;
-    console.error(error);
-    return [
-      name,
-      "",
-      "",
-      `**${String(error).includes("heap out of memory") ? "out of memory" : "not stopped"}**`,
-    ];
+    const isOutOfMemory = String(error).includes("heap out of memory");
+    if (!isOutOfMemory) console.error(error);
+    return [name, "", "", `**${isOutOfMemory ? "out of memory" : "not stopped"}**`];
   }
 }
 

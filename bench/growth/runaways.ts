@@ -1,12 +1,15 @@
 // With a name, runs that endless program and prints how it was stopped. Without, prints the names.
 import { createFakePorts } from "stillport/fakes";
-import { failureOf, row } from "../features/feature.ts";
+import { failureOf, kilobytes, row, rows } from "../features/feature.ts";
 
 const { ai, clock, email, fs, http, journal, logger, subprocess, workflow } = createFakePorts();
 const URL = "https://api.test/things";
 const MAIL = { from: "app@example.com", to: "ada@example.com", subject: "Hello" };
 const ASK = { model: "openai/gpt-5", prompt: "Say hello" };
-const repo = journal.record("repo", { find: async (id: number) => row(id) });
+const repo = journal.record("repo", { find: async (id: number) => row(id), all: async () => rows(20) });
+
+/** 10 kB of text that is new each time, as rendered text is. */
+const page = (): string => JSON.stringify(kilobytes(10));
 
 async function forever(step: () => unknown): Promise<never> {
   for (;;) await step();
@@ -21,10 +24,16 @@ const RUNAWAYS: Record<string, () => Promise<unknown>> = {
   "a loop of workflow sleeps": () => forever(() => workflow.sleep("1s")),
   "a wait for the clock to change": () => forever(() => clock.now()),
   "a poll of a user's port": () => forever(() => repo.find(1)),
+  "a poll of a user's port that gives 20 rows": () => forever(() => repo.all()),
   "a poll of a file": () => forever(() => fs.exists("/done")),
   "a retry of a missing file": () => retryForever(() => fs.readFile("/missing")),
-  "a loop of appends": () => forever(() => fs.appendFile("/log", "x".repeat(10_000))),
+  "a loop of 10 kB appends": () => forever(() => fs.appendFile("/log", page())),
   "a loop of log entries": () => forever(() => logger.info("Waiting", row(1))),
+  "a loop of log entries with 20 rows": () => forever(() => logger.info("Waiting", rows(20))),
+  "a retry of a 10 kB POST": () => {
+    http.post(URL, { status: 503 });
+    return forever(() => http.fetch(URL, { method: "POST", body: page() }));
+  },
   "a retry of a 503": () => {
     http.post(URL, { status: 503, json: { error: "busy" } });
     return forever(async () =>
@@ -61,6 +70,7 @@ const RUNAWAYS: Record<string, () => Promise<unknown>> = {
     return fs.readdir("/d", { recursive: true });
   },
   "a loop of mails": () => forever(() => email.send(MAIL)),
+  "a loop of 10 kB mails": () => forever(() => email.send({ ...MAIL, html: page() })),
   "a retry of a refused mail": () => {
     email.refuse(MAIL.to, 451);
     return retryForever(() => email.send(MAIL));
