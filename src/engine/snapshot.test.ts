@@ -56,7 +56,8 @@ test.for<[string, unknown]>([
   ["a stream", new ReadableStream()],
   ["an error", new Error("e")],
   ["a subclass of Map", new (class extends Map {})()],
-  ["another class called Headers", new (class Headers {})()],
+  ["another class called Headers", new (class Headers extends Map {})()],
+  ["another class called FormData", new (class FormData extends Map {})()],
   ["an object whose getter throws", throwing],
   ["null", null],
 ])("keeps the identity of %s", ([, value]) => {

@@ -1,0 +1,122 @@
+import { pbkdf2, pbkdf2Sync, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { promisify } from "node:util";
+import { createGunzip, createGzip, gzip, gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { createFakePorts } from "../fakes/index.js";
+import { openRealTimer } from "./real-timer.fixture.js";
+import { queueImmediates, RealWork, startRealTimer } from "./real-work.js";
+
+const openIn = (work: RealWork) => work.open() ?? [];
+const ignore = () => {};
+
+describe.for<[string, () => Promise<unknown>]>([
+  ["setImmediate", () => setImmediate().then(() => setImmediate())],
+  ["crypto", () => promisify(pbkdf2)("a", "b", 10, 8, "sha256")],
+  ["crypto", () => promisify(randomBytes)(8)],
+  ["zlib", () => promisify(gzip)("text")],
+])("%s work %#", ([name, start]) => {
+  test("is open until it ends", async () => {
+    const work = new RealWork();
+    const working = start();
+    expect(openIn(work)).toEqual([name]);
+    await working;
+    await undefined;
+    expect(openIn(work).filter((open) => open !== "setImmediate")).toEqual([]);
+  });
+
+  test("ends before virtual time moves", async () => {
+    const { clock } = createFakePorts();
+    expect(await clock.run(() => Promise.race([start().then(() => "work"), clock.sleep(1)]))).toBe("work");
+    await clock.advance(5);
+    expect(clock.monotonic()).toBe(5);
+  });
+});
+
+test("synchronous crypto and zlib are never open", () => {
+  const work = new RealWork();
+  pbkdf2Sync("a", "b", 1, 8, "sha256");
+  gzipSync("text");
+  expect(openIn(work)).toEqual([]);
+});
+
+test("a zlib stream is open for each write, and not between them", async () => {
+  const work = new RealWork();
+  const stream = createGzip().resume();
+  const write = promisify(stream.write.bind(stream) as (text: string, done: () => void) => void);
+  await write("first");
+  expect(openIn(work)).toEqual([]);
+  const writing = write("second");
+  expect(openIn(work)).toEqual(["zlib"]);
+  await writing;
+  stream.destroy();
+});
+
+test("a zlib stream that waits for its reader lets time move", async () => {
+  const { clock } = createFakePorts({ limits: { realWorkMs: 20_000 } });
+  const stream = createGunzip().end(gzipSync(Buffer.alloc(300_000)));
+  await once(stream, "readable");
+  await clock.advance(1);
+  expect(stream.readableEnded).toBe(false);
+  stream.destroy();
+});
+
+test("work belongs to its scope, or else to every watcher made before it began", () => {
+  const [early, owner] = [new RealWork(), new RealWork()];
+  void owner.scope(() => setImmediate());
+  expect([openIn(early), openIn(owner)]).toEqual([[], ["setImmediate"]]);
+  void setImmediate();
+  const late = new RealWork();
+  expect([openIn(early), openIn(late)]).toEqual([["setImmediate"], []]);
+});
+
+test("a real timer is open only inside a scope, and until it is cleared", () => {
+  const work = new RealWork();
+  const clearOutside = openRealTimer();
+  expect(openIn(work)).toEqual([]);
+  const clearInside = work.scope(openRealTimer);
+  expect(openIn(work)).toEqual(["real timer"]);
+  clearOutside();
+  clearInside();
+  expect(openIn(work)).toEqual([]);
+});
+
+test("a real timer does not hold virtual time", async () => {
+  const { clock } = createFakePorts({ limits: { realWorkMs: 1 } });
+  await clock.run(async () => {
+    const clear = openRealTimer();
+    await clock.sleep(5);
+    clear();
+  });
+  expect(clock.monotonic()).toBe(5);
+});
+
+test("the engine's own immediates and timers are not work, and what follows them is", () => {
+  const work = new RealWork();
+  const cancel = work.scope(() => {
+    queueImmediates(ignore, 1);
+    return startRealTimer(ignore, 60_000);
+  });
+  expect(openIn(work)).toEqual([]);
+  void setImmediate();
+  expect(openIn(work)).toEqual(["setImmediate"]);
+  cancel();
+});
+
+test("the engine's timer keeps the process alive unless told not to, and until it is cancelled", () => {
+  const timers = () => process.getActiveResourcesInfo().filter((name) => name === "Timeout").length;
+  const before = timers();
+  const cancels = [startRealTimer(ignore, 60_000), startRealTimer(ignore, 60_000)];
+  cancels.push(startRealTimer(ignore, 60_000, false));
+  expect(timers()).toBe(before + 2);
+  for (const cancel of cancels) cancel();
+  expect(timers()).toBe(before);
+});
+
+test("open work is not lost among hundreds of pieces that have ended", () => {
+  const work = new RealWork();
+  void setImmediate();
+  for (let n = 0; n < 600; n++) work.scope(openRealTimer)();
+  expect(openIn(work)).toEqual(["setImmediate"]);
+});

@@ -1,0 +1,85 @@
+import { expect, test } from "../vitest/index.js";
+import { clip, show } from "./render.js";
+import { Secrets } from "./secrets.js";
+
+const mask = (text: string) => new Secrets().mask(text);
+
+test.for([
+  ["Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic ***"],
+  ["Basic YWRhOmxvdmU=", "Basic ***"],
+  ["Basic abcdefg1", "Basic ***"],
+  ["?pwd=abc&secret_value=abc&page=1", "?pwd=***&secret_value=***&page=1"],
+  ["PASSWORD=abc other", "PASSWORD=*** other"],
+  ['{"Token":"abc"}', '{"Token":"***"}'],
+  [String.raw`{\"token_id\":\"abc\"}`, String.raw`{\"token_id\":\"***\"}`],
+  ["sk_live_abcdefgh rk_test_abcdefgh", "*** ***"],
+  ["sk-proj-abcdefgh1", "***"],
+  ["eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "***"],
+  ["redis://:hunter2@cache.test", "redis://:***@cache.test"],
+])("masks %s", ([text, masked]) => {
+  expect(mask(text!)).toBe(masked);
+});
+
+test.for(["Basic training", "Bearer of news", "sk-learning-rate", "?monkey=1", "https://ada@a.test/"])(
+  "leaves %s",
+  (text) => {
+    expect(mask(text)).toBe(text);
+  },
+);
+
+test("a known secret is masked everywhere, unless it is so short that it would mask ordinary words", () => {
+  const secrets = new Secrets();
+  secrets.add("admin");
+  secrets.add("s3cret");
+  expect(secrets.mask("admin s3cret s3cret")).toBe("admin *** ***");
+});
+
+test("a long text is marked as cut even when masking makes it short", () => {
+  const secrets = new Secrets();
+  expect(clip(`token=${"a".repeat(5000)} and more`, 20, secrets)).toBe("token=***…");
+  expect(clip(`token=${"a".repeat(2014)}`, 20, secrets)).toBe("token=***");
+});
+
+test("only a string names a secret, and only in a pair", () => {
+  expect(
+    show(
+      [
+        [/token/, "a"],
+        ["token", "a", "b"],
+      ],
+      new Secrets(),
+    ),
+  ).toBe('[[/token/, "a"], ["token", "a", "b"]]');
+});
+
+test.for<[string, string]>([
+  ["an arrow with no brackets", "password => {}"],
+  ["an async arrow with no brackets", "async  password=> {}"],
+  ["an async arrow", "async (password) => {}"],
+  ["a default value", '(password = "x") => {}'],
+  ["a function with a callback inside", "function login( password ) { [].map(x => x); }"],
+])("a parameter's name is read from %s", ([, source], { journal }) => {
+  const login = new Function(`return ${source}`)() as (password: string) => void;
+  const recorded = journal.record("login", login);
+  void recorded("abc");
+  expect(journal.timeline()).toMatch(/^\+0ms {2}login\(\*\*\*\)/);
+  journal.takeProblems();
+});
+
+test("a name inside a destructured parameter does not hide the next argument", ({ journal }) => {
+  journal.record(
+    "login",
+    ({ user: _user, password: _password }: Record<string, string>, _note: string) => {},
+  )({}, "hello");
+  expect(journal.timeline()).toBe('+0ms  login({}, "hello")');
+});
+
+test("a call shows ten arguments at most", ({ journal }) => {
+  journal.record("sum", (..._numbers: number[]) => {})(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
+  expect(journal.timeline()).toBe("+0ms  sum(1, 2, 3, 4, 5, 6, 7, 8, 9, 10)");
+});
+
+test("a short word for a secret is known as a later parameter's name", ({ journal }) => {
+  journal.record("unlock", (_card: string, _tries: number, pin: string) => pin.length)("visa", 3, "1234");
+  expect(journal.timeline()).toBe('+0ms  unlock("visa", 3, ***) → 4');
+});
