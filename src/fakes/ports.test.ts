@@ -16,6 +16,10 @@ test("a misspelt or senseless limit is refused", () => {
   );
 });
 
+test("a limit given as text is refused", () => {
+  expect(() => createFakePorts({ limits: { timers: "5" as never } })).toThrow("must be a number above 0");
+});
+
 test("a limit that is undefined keeps its default", async () => {
   const { clock } = createFakePorts({ limits: { timers: undefined } });
   expect(await clock.run(() => clock.sleep(1).then(clock.monotonic))).toBe(1);

@@ -199,3 +199,42 @@ describe("holdFor", () => {
     expect(() => clock.holdFor((() => {}) as never)).toThrow("clock.holdFor takes a promise");
   });
 });
+
+test("the timeline shows waits by their length, and leaves out reading the time", ({ clock, journal }) => {
+  clock.now();
+  clock.monotonic();
+  clock.clearInterval(clock.setInterval(() => {}, 7));
+  clock.setTimeout(() => {});
+  clock.timeout(5);
+  void clock.sleep(9);
+  expect(journal.timeline()).toMatchInlineSnapshot(`
+    "+0ms  clock.setInterval(7)
+    +0ms  clock.clearInterval()
+    +0ms  clock.setTimeout()
+    +0ms  clock.timeout(5)
+    +0ms  clock.sleep(9) … pending"
+  `);
+  expect(clock.pending.map(({ source }) => source)).toEqual([
+    "clock.setTimeout",
+    "clock.timeout",
+    "clock.sleep",
+  ]);
+});
+
+test("the longest timeout that Node takes is kept", ({ clock }) => {
+  clock.setTimeout(() => {}, 2 ** 31 - 1);
+  expect(clock.pending).toMatchObject([{ ms: 2 ** 31 - 1 }]);
+});
+
+test("advancing by nothing lets calls in flight end", async ({ clock, email }) => {
+  void email.send({ to: "ada@example.com" });
+  await clock.advance(0);
+  expect([email.sent.length, clock.monotonic()]).toEqual([1, 0]);
+});
+
+test("a missing callback or promise is named", ({ clock }) => {
+  expect(() => clock.setTimeout("code" as never, 1)).toThrow(
+    'The "callback" argument must be of type function. Received string',
+  );
+  expect(() => clock.holdFor(undefined as never)).toThrow("clock.holdFor takes a promise");
+});

@@ -149,3 +149,105 @@ test("its faults strike before the mail goes out, or after", async ({ email, clo
     ["timeout", "ETIMEDOUT", 1, 600_000],
   ]);
 });
+
+test("its faults are described for a report", ({ email }) => {
+  expect(portOf(email)!.traits.faults!({} as never).map(({ description }) => description))
+    .toMatchInlineSnapshot(`
+    [
+      "the server refused the mail for now (451)",
+      "the connection was refused",
+      "the connection dropped after the server had taken the mail",
+      "the server was silent until nodemailer gave up, after 10 minutes",
+    ]
+  `);
+});
+
+test("its failures have nodemailer's messages and fields", () => {
+  const shapes = Object.entries(emailErrors).map(([name, make]) => [
+    name,
+    { ...make(), message: make().message },
+  ]);
+  expect(Object.fromEntries(shapes)).toMatchInlineSnapshot(`
+    {
+      "connectionClosed": {
+        "code": "ECONNECTION",
+        "command": "CONN",
+        "message": "Connection closed unexpectedly",
+      },
+      "connectionRefused": {
+        "address": "127.0.0.1",
+        "code": "ESOCKET",
+        "command": "CONN",
+        "errno": -111,
+        "message": "connect ECONNREFUSED 127.0.0.1:25",
+        "originalCode": "ECONNREFUSED",
+        "port": 25,
+        "syscall": "connect",
+      },
+      "contentRefused": {
+        "code": "EMESSAGE",
+        "command": "DATA",
+        "message": "Message failed: 554 Message refused",
+        "permanent": true,
+        "response": "554 Message refused",
+        "responseCode": 554,
+      },
+      "loginRefused": {
+        "code": "EAUTH",
+        "command": "AUTH PLAIN",
+        "message": "Invalid login: 535 Authentication failed",
+        "permanent": true,
+        "response": "535 Authentication failed",
+        "responseCode": 535,
+      },
+      "temporarilyRefused": {
+        "code": "EENVELOPE",
+        "command": "MAIL FROM",
+        "message": "Mail command failed: 451 Try again later",
+        "permanent": false,
+        "response": "451 Try again later",
+        "responseCode": 451,
+      },
+      "timedOut": {
+        "code": "ETIMEDOUT",
+        "command": "CONN",
+        "message": "Timeout",
+        "timeoutType": "SOCKET_TIMEOUT",
+      },
+    }
+  `);
+});
+
+test("a mail goes out on a later turn, so a missing await shows", async ({ email }) => {
+  const sending = email.send(mail);
+  expect(email.sent).toEqual([]);
+  await sending;
+});
+
+test.for([
+  [400, false],
+  [500, true],
+  [599, true],
+] as const)("a refusal with the code %i is permanent: %s", async ([code, permanent], { email }) => {
+  email.refuse(mail.to, code);
+  await expect(email.send(mail)).rejects.toMatchObject({ responseCode: code, permanent });
+});
+
+test("a temporary refusal is reported over a 500 that came before it", async ({ email }) => {
+  email.refuse("a@example.com", 500);
+  email.refuse("b@example.com", 450);
+  await expect(email.send({ to: "a@example.com, b@example.com" })).rejects.toMatchObject({
+    responseCode: 450,
+  });
+});
+
+test("with no valid recipient, the server never sees a bad sender", async ({ email }) => {
+  await expect(email.send({ from: { name: "", address: "root" }, to: "bad" })).rejects.toThrow(
+    "Can't send mail - none of the recipients is a valid address",
+  );
+});
+
+test("every kind of line break in a subject becomes a space", async ({ email }) => {
+  await email.send({ ...mail, subject: "a\r\nb\rc\nd" });
+  expect(email.sent[0]?.subject).toBe("a b c d");
+});
