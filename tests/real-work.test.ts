@@ -87,6 +87,15 @@ describe.for(Object.entries(WORK))("%s never loses to a virtual timeout", ([, wo
   });
 });
 
+test("a job that starts before advance holds a clock that the test made itself", async ({
+  ports: _marksTheTest,
+}) => {
+  const { clock } = createFakePorts();
+  const job = Promise.race([readFile(import.meta.filename).then(() => "work"), clock.sleep(1)]);
+  await clock.advance(1);
+  expect(await job).toBe("work");
+});
+
 test("work that is over or resting does not hold time", async ({ clock }) => {
   await clock.run(async () => {
     for (let job = 0; job < 600; job++) pbkdf2Sync("a", "b", 1, 8, "sha1");

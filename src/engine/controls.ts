@@ -1,9 +1,5 @@
 import type { Call } from "./call.js";
-import { failsAfter, failsBefore } from "./faults.js";
-import type { Method } from "./method.js";
-import type { Gate } from "./port.js";
-import { Script } from "./script.js";
-import { delayGate, type Held, Hold } from "./waits.js";
+import type { Held } from "./waits.js";
 
 /** Any function. */
 export type AnyFunction = (...args: never[]) => unknown;
@@ -34,6 +30,11 @@ type Result<F> = Overloads<F> extends [unknown, infer R] ? R : never;
 type Resolved<R> = unknown extends R ? R : R extends PromiseLike<infer V> ? V : never;
 type Returned<R> = R extends Promise<unknown> ? never : R;
 
+/** A function that can answer the calls to `F`, with no need to repeat its overloads or type parameters. */
+export type AnswerOf<F> = (
+  ...args: Args<F>
+) => Result<F> | ([Resolved<Result<F>>] extends [never] ? never : Promise<Resolved<Result<F>>>);
+
 /** A call to the method `F`. */
 export type CallOf<F> = Call<Args<F>, Awaited<Result<F>>>;
 
@@ -51,7 +52,7 @@ interface CommonControls<F> {
   /** The calls so far, in order. */
   readonly calls: readonly CallOf<F>[];
   /** Computes the answer from the arguments, in place of the method. */
-  answers(fn: (...args: Args<F>) => Result<F>, options?: Times): Controls<F>;
+  answers(fn: AnswerOf<F>, options?: Times): Controls<F>;
   /** Throws synchronously. */
   throws(error: unknown, options?: Times & AfterEffect): Controls<F>;
 }
@@ -81,83 +82,3 @@ type ValueAndTimes<V> = undefined extends V ? [value?: V, options?: Times] : [va
 export type Controls<F> = CommonControls<F> &
   ([Returned<Result<F>>] extends [never] ? unknown : SyncControls<F>) &
   ([Resolved<Result<F>>] extends [never] ? unknown : AsyncControls<F>);
-
-/** The scripts of one method. `Controls` is its typed face. */
-export class MethodScript {
-  readonly #method: Method;
-  readonly #answers: Script<Gate>;
-  readonly #delays: Script<Gate>;
-  readonly #holds: Script<Gate>;
-
-  constructor(method: Method) {
-    const { problems } = method.port.engine;
-    this.#method = method;
-    this.#answers = new Script(problems, method.label);
-    this.#delays = new Script(problems, method.label, "delay");
-    this.#holds = new Script(problems, method.label, "hold");
-  }
-
-  get calls(): readonly Call[] {
-    return [...this.#method.calls];
-  }
-
-  /** How many answers with `times` have been given. */
-  get answersUsed(): number {
-    return this.#answers.used;
-  }
-
-  gates(call: Call): Gate[] {
-    return [this.#holds.next(), this.#delays.next(), this.#answers.next(call)].filter(
-      (gate) => gate !== undefined,
-    );
-  }
-
-  returns(value: unknown, options?: Times): this {
-    return this.#answer(false, () => value, options);
-  }
-
-  resolves(value: unknown, options?: Times): this {
-    return this.#answer(true, () => value, options);
-  }
-
-  answers(fn: (...args: unknown[]) => unknown, options?: Times): this {
-    return this.#answer(isAsyncFunction(fn), (_proceed, _call, args) => fn(...args), options);
-  }
-
-  throws(error: unknown, options?: Times & AfterEffect): this {
-    return this.#answer(false, failure(error, options), options);
-  }
-
-  rejects(error: unknown, options?: Times & AfterEffect): this {
-    return this.#answer(true, failure(error, options), options);
-  }
-
-  delays(ms: number, options?: Times & AfterEffect): this {
-    if (!(typeof ms === "number" && ms >= 0)) {
-      throw new RangeError(`${this.#method.label}: delays() takes milliseconds from 0, and was given ${ms}.`);
-    }
-    const afterEffect = options?.afterEffect ?? this.#method.port.traits.delaysAnswer ?? false;
-    this.#delays.add(delayGate(ms, afterEffect), options?.times);
-    return this;
-  }
-
-  holds(options?: AfterEffect): Held {
-    const hold = new Hold(this.#method, options?.afterEffect ?? false);
-    this.#holds.add(hold.gate, 1);
-    return hold.handle;
-  }
-
-  #answer(isAsync: boolean, pass: Gate["pass"], options: Times | undefined): this {
-    this.#answers.add({ isAsync, pass }, options?.times);
-    return this;
-  }
-}
-
-function failure(error: unknown, options: AfterEffect | undefined): Gate["pass"] {
-  return (options?.afterEffect ? failsAfter : failsBefore)("scripted", "scripted", () => error).strike;
-}
-
-/** Whether `fn` is written with `async`, so is known to give a promise before it is called. */
-export function isAsyncFunction(fn: unknown): boolean {
-  return (fn as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] === "AsyncFunction";
-}

@@ -1,10 +1,12 @@
 import { inspect } from "node:util";
 import type { Call } from "./call.js";
-import { type AnyFunction, type Controls, MethodScript } from "./controls.js";
+import type { AnswerOf, AnyFunction, Controls } from "./controls.js";
 import type { Engine } from "./engine.js";
+import { MethodScript } from "./method-script.js";
 import { type Fault, methodOf, Port } from "./port.js";
 import { describeProblems, type Problem } from "./problems.js";
 import { record } from "./record.js";
+import type { Recording } from "./users-function.js";
 import { timeline, type TimelineOptions } from "./timeline.js";
 
 export interface StubOptions {
@@ -12,6 +14,8 @@ export interface StubOptions {
   readonly faults?: readonly Fault[] | ((call: Call) => readonly Fault[]);
   /** Its calls cross a network, so explorers also leave each one unanswered. */
   readonly remote?: boolean;
+  /** Its `async` methods start at once and only answer on a later turn: for one that must begin before the caller's next line. */
+  readonly immediate?: boolean;
 }
 
 export interface RecordOptions extends StubOptions {
@@ -22,13 +26,22 @@ export interface RecordOptions extends StubOptions {
 /** The members that a stub is given. A group of methods, such as `db.users`, may be partial too. */
 export type Given<T> = T extends AnyFunction
   ? T
-  : { [K in keyof T]?: T[K] | (T[K] extends AnyFunction | readonly unknown[] ? never : GivenGroup<T[K]>) };
+  : {
+      [K in keyof T]?: NonNullable<T[K]> extends AnyFunction
+        ? GivenMethod<NonNullable<T[K]>>
+        : T[K] | GivenGroup<T[K]>;
+    };
 
-type GivenGroup<T> = T extends object
-  ? [Extract<T[keyof T], object>] extends [never]
-    ? never
-    : Given<T>
-  : never;
+// Where the looser form covers the method, it stands alone, so that parameters need no annotations.
+type GivenMethod<F> = F extends AnswerOf<F> ? AnswerOf<F> : F | AnswerOf<F>;
+
+type GivenGroup<T> = T extends readonly unknown[]
+  ? never
+  : T extends object
+    ? [Extract<T[keyof T], object>] extends [never]
+      ? never
+      : Given<T>
+    : never;
 
 /** Every call to every port, in order, and the place to script them. */
 export interface Journal {
@@ -55,33 +68,36 @@ export function engineOf(journal: unknown): Engine | undefined {
   return (journal as { [ENGINE]?: Engine } | null | undefined)?.[ENGINE];
 }
 
-function usersPort(engine: Engine, name: string, { faults, remote = false }: StubOptions): Port {
+function recording(engine: Engine, name: string, options: RecordOptions, isStub: boolean): Recording {
   if (typeof name !== "string" || name === "") {
     throw new TypeError('A port needs a name for the journal, as in journal.record("repo", repo).');
   }
-  return new Port(engine, name, {
+  const { faults, remote = false, real = false, immediate = false, ...others } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown)
+    throw new TypeError(
+      `The port "${name}" has no option "${unknown}". It takes real, immediate, remote, faults.`,
+    );
+  const port = new Port(engine, name, {
     isUsers: true,
     isRemote: remote,
     ...(faults && { faults: typeof faults === "function" ? faults : () => faults }),
   });
+  return { port, isReal: real, isImmediate: immediate, isStub };
 }
 
 export function createJournal(engine: Engine): Journal {
   let calls: readonly Call[] = [];
   const journal: Journal = {
-    record: (name, target, options = {}) =>
-      record(
-        { port: usersPort(engine, name, options), isReal: options.real ?? false, isStub: false },
-        target,
-      ),
+    record: (name, target, options = {}) => record(recording(engine, name, options, false), target),
     stub: <T>(name: string, given: unknown = {}, options: StubOptions = {}) =>
-      record({ port: usersPort(engine, name, options), isReal: false, isStub: true }, given as object) as T,
+      record(recording(engine, name, options, true), given as object) as T,
     on<F>(fn: F) {
       const method = methodOf(fn);
       if (!method) {
         throw new TypeError(
           `journal.on takes a method of a fake, a stub or a recorded object, and was given ${inspect(fn, { depth: -1 })}. ` +
-            "Record the object first, and use what journal.record(name, object) gives back.",
+            "Record the object first, and use what journal.record(name, object) gives back. A member that is a class's instance may need recording on its own.",
         );
       }
       if (method.port.engine !== engine) {

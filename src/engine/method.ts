@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import { Entry } from "./call.js";
-import type { MethodScript } from "./controls.js";
+import type { MethodScript } from "./method-script.js";
+import { type LateArguments, lateArguments } from "./late-arguments.js";
 import type { Gate, Port, Proceed } from "./port.js";
 import { count } from "./render.js";
 import { isObject, snapshot } from "./snapshot.js";
@@ -27,6 +27,8 @@ export class Method {
   script: MethodScript | undefined;
   /** The function behind a user's method, whose parameter names tell which arguments are secret. */
   original: unknown;
+  /** It is a stub's, and has no effect of its own. */
+  isMissing = false;
   readonly #effect: Effect;
   readonly #timing: Timing;
 
@@ -83,22 +85,20 @@ export class Method {
     call.isAsync = true;
     const { engine, traits } = this.port;
     const turn = engine.time.turns.next();
+    let late: LateArguments | undefined;
     if (!traits.isUsers && !traits.keepsArguments) args = call.args;
-    else if (traits.isUsers && args !== call.args) {
-      // A real async method reads its arguments before its caller goes on. So if the caller changes
-      // them straight after the call, the effect gets them as they were.
-      await undefined;
-      if (!isDeepStrictEqual(args, call.args)) args = snapshot(call.args);
-    }
+    else if (traits.isUsers && args !== call.args) late = await lateArguments(args, call.args);
     await turn;
     try {
       const { timersMade } = engine.time;
-      const result = this.#pass(call, args, gates, 0);
+      const result = this.#pass(call, late?.args ?? args, gates, 0);
       if (!isThenable(result)) return this.#succeed(call, result);
       this.#watch(call, timersMade);
       return this.#succeed(call, await result);
     } catch (error) {
       return this.#fail(call, error);
+    } finally {
+      late?.writeBack();
     }
   }
 
@@ -144,7 +144,8 @@ export class Method {
     const { port } = this;
     const { engine } = port;
     const isAsync = this.#timing === "deferred" || this.calls.at(-1)?.isAsync === true;
-    if (isAsync && (isStopped || port.refusedCalls >= REFUSALS)) return new Promise(() => {});
+    // Even a method that may be synchronous gives a promise in the end: only that can break a loop that catches everything.
+    if ((isAsync && isStopped) || port.refusedCalls++ >= REFUSALS) return new Promise(() => {});
     if (isStopped) throw new Error(`${this.label} was called after its test had been stopped.`);
     const [size, option] =
       port.calls > port.callLimit
@@ -153,7 +154,7 @@ export class Method {
     const message =
       `${this.label} was refused: the ${port.name} port has had more than ${size}. The code is probably in an endless loop; ` +
       `give its retries or polls an end. If the work really is that large, raise \`limits.${option}\`.`;
-    const error = port.refusedCalls++ === 0 ? engine.problems.report("limit", message) : new Error(message);
+    const error = port.refusedCalls === 1 ? engine.problems.report("limit", message) : new Error(message);
     engine.time.stop(error);
     if (isAsync) return Promise.reject(error);
     throw error;

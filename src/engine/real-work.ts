@@ -58,17 +58,20 @@ const KINDS = new Map<string, Kind>([
   ...CRYPTO_JOBS.split(" ").map((job): [string, Kind] => [`${job}REQUEST`, CRYPTO]),
 ]);
 
+/** A clock's `run`, or else a test under the fixture. */
+type Owner = RealWork | symbol;
+
 interface Work {
   readonly kind: Kind;
   readonly resource: { deref(): Resource | undefined };
-  /** The watcher whose `scope` started it, if any. */
-  readonly owner: RealWork | undefined;
+  /** Where it started, if that is known. */
+  readonly owner: Owner | undefined;
   /** How many watchers had been made when it started. */
   readonly era: number;
 }
 
 const open = new Map<number, Work>();
-const scopes = new AsyncLocalStorage<RealWork>();
+const scopes = new AsyncLocalStorage<Owner>();
 let era = 0;
 let pruneAt = 256;
 let isOwnWork = false;
@@ -87,7 +90,7 @@ const callbacks: HookCallbacks & { trackPromises: boolean } = {
     const kind = KINDS.get(type);
     if (!kind) return;
     const owner = scopes.getStore();
-    if (kind === REAL_TIMER && !owner) return;
+    if (kind === REAL_TIMER && typeof owner !== "object") return;
     if (open.size >= pruneAt) {
       for (const entry of open) stateOf(...entry);
       pruneAt = open.size * 2 + 256;
@@ -104,10 +107,12 @@ const hook = createHook(callbacks);
 
 /**
  * One clock's view of real work: what began inside its `scope`, and what began outside every scope
- * after it was made. The second part covers a job that is started before `advance` is called.
+ * after it was made. The second part covers a job that is started before `advance` is called, and
+ * is narrowed to one test's work where tests can be told apart.
  */
 export class RealWork {
   readonly #era = ++era;
+  #test: symbol | undefined;
 
   constructor() {
     hook.enable();
@@ -118,16 +123,31 @@ export class RealWork {
     return scopes.run(this, fn);
   }
 
+  /** Notes which test is asking for time to move. */
+  noteCaller(): void {
+    const caller = scopes.getStore();
+    this.#test = typeof caller === "symbol" ? caller : undefined;
+  }
+
   /** The names of the work that is open now. */
   open(): WorkName[] | undefined {
     if (open.size === 0) return undefined;
     const names = new Set<WorkName>();
     for (const [id, work] of open) {
-      const isOurs = work.owner ? work.owner === this : work.era >= this.#era;
-      if (isOurs && stateOf(id, work) === "busy") names.add(work.kind.name);
+      if (this.#owns(work) && stateOf(id, work) === "busy") names.add(work.kind.name);
     }
     return [...names];
   }
+
+  #owns({ owner, era: born }: Work): boolean {
+    if (typeof owner === "object") return owner === this;
+    return born >= this.#era && (this.#test === undefined || owner === this.#test);
+  }
+}
+
+/** Marks the rest of the current async flow as one test's, so that other tests' work does not hold its clocks. */
+export function enterTest(): void {
+  scopes.enterWith(Symbol("test"));
 }
 
 /** Whether this process has a TCP connection or a child process open, whose replies cannot be seen. */

@@ -1,5 +1,5 @@
 import { PORT } from "./brand.js";
-import { isSecretName, MASK, type Secrets } from "./secrets.js";
+import { isSecretName, isSecretNumber, MASK, type Secrets } from "./secrets.js";
 
 const LONGEST_STRING = 60;
 /** Masking reads this far past the cut, so that a secret which straddles it is still recognised. */
@@ -51,7 +51,8 @@ function members<T>(items: Iterable<T>, size: number, showItem: (item: T) => str
 /** Shows a value that goes by `name`, masked if that is the name of a secret. */
 export function showNamed(name: unknown, value: unknown, secrets: Secrets, depth?: number): string {
   const isText = typeof value === "string" || (typeof value === "object" && value !== null);
-  if (!isText || typeof name !== "string" || !isSecretName(name)) return show(value, secrets, depth);
+  const isSecret = isText ? isSecretName : typeof value === "number" ? isSecretNumber : undefined;
+  if (typeof name !== "string" || !isSecret?.(name)) return show(value, secrets, depth);
   if (typeof value === "string") secrets.add(value);
   return MASK;
 }

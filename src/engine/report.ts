@@ -36,14 +36,16 @@ export function describePending(engine: Engine): string {
   return lines.length > 0 ? ["Pending:", ...lines].join("\n") : "";
 }
 
-/** What is pending, and the remedy if that is a timer with nobody moving time. */
+/** What is pending, and the remedy if that is a timer that time cannot reach. */
 export function describeWaiting(engine: Engine): string {
-  const { timers, isDriven } = engine.time;
-  const remedy =
-    timers.size > 0 && !isDriven
-      ? "\nNobody is moving virtual time. Wrap the work in `await clock.run(() => …)`, or call `await clock.advance(ms)`."
-      : "";
-  return describePending(engine) + remedy;
+  const { timers, holds, isDriven } = engine.time;
+  const pending = describePending(engine);
+  if (timers.size === 0) return pending;
+  if (holds.size > 0)
+    return `${pending}\nWork under clock.holdFor or { real: true } must not itself wait for the fake clock.`;
+  return isDriven
+    ? pending
+    : `${pending}\nNobody is moving virtual time. Wrap the work in \`await clock.run(() => …)\`, or call \`await clock.advance(ms)\`.`;
 }
 
 function describeOvertaken({ overtaken, time }: Engine): string[] {
@@ -55,6 +57,11 @@ function describeOvertaken({ overtaken, time }: Engine): string[] {
     notes.push(
       "Virtual time moved while a real socket or child process was open, and it does not wait for their replies. " +
         "If the code was waiting for one, wrap that in clock.holdFor(promise), or record its port with { real: true }.",
+    );
+  }
+  if (time.passedRealTimer) {
+    notes.push(
+      "Virtual time moved while a real timer was pending. If the code was waiting for it, use clock.sleep there, or clock.holdFor(promise).",
     );
   }
   return notes;

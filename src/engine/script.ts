@@ -29,6 +29,11 @@ export class Script<T> implements Leftover {
     return this.#left > 0 || this.#standing !== undefined;
   }
 
+  /** The answer for every time. */
+  get standing(): T | undefined {
+    return this.#standing;
+  }
+
   /** With `times`, queues the value. Without, makes it the answer for every time. */
   add(value: T, times?: number): void {
     if (times === undefined) {

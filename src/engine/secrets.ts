@@ -2,7 +2,7 @@
 export const MASK = "***";
 
 const SECRET_NAME =
-  "pass(?:word|wd|phrase)|secret|token|authorization|api[-_ ]?key|access[-_]?key|private[-_]?key|cookie|credential|signature|session[-_]?id|card[-_]?number";
+  "pass(?:word|wd|phrase)|secret|token|authorization|api[-_ ]?key|access[-_]?key|private[-_]?key|cookie|credential|signature|session[-_]?id|card[-_]?number|webhook[-_]?url";
 const SECRET_WORD = "pass|pwd|auth|jwt|otp|pin|cvc|cvv|sig|dsn";
 const NAME = new RegExp(`${SECRET_NAME}|(?:^|[-_.])(?:${SECRET_WORD})$|[-_]key$`, "i");
 
@@ -13,6 +13,8 @@ const PATTERNS = [
   /\b(Bearer |Basic (?=[a-zA-Z][a-z]{0,40}[\dA-Z=]))[\w.~+/=-]{6,}/g,
   new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}=|\\b(?:${SECRET_WORD}|key)=)[^\\s&"'\\\\;,)]+`, "gi"),
   new RegExp(`((?:${SECRET_NAME})[\\w-]{0,30}\\\\?": ?\\\\?")[^"\\\\]+`, "gi"),
+  // As a header or a log line has it. A word that a sentence might go on with is left alone.
+  /\b((?:password|secret|api[-_]?key|token): )(?=[^\s"']{0,40}\d)[^\s"',;]{6,}/gi,
   /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,
 ];
 
@@ -24,13 +26,22 @@ export function isSecretName(name: string): boolean {
   return NAME.test(name);
 }
 
+/** Whether a number with this name is a secret too. Most are not: `maxTokens` is a count. */
+export function isSecretNumber(name: string): boolean {
+  return /card[-_]?number|(?:^|[-_.])(?:otp|pin|cvc|cvv|password)$/i.test(name);
+}
+
 /** Keeps secrets out of failure output: those known by their look, and those that it has been told. */
 export class Secrets {
   readonly #known = new Set<string>();
 
-  /** Masks this value wherever it appears from now on. */
+  /** Masks this value wherever it appears, plain or URL-encoded, from now on. */
   add(value: string): void {
-    if (value.length >= SHORTEST_SECRET) this.#known.add(value);
+    if (value.length >= SHORTEST_SECRET)
+      this.#known
+        .add(value)
+        .add(new URLSearchParams({ "": value }).toString().slice(1))
+        .add(encodeURIComponent(Buffer.from(value).toString()));
   }
 
   readonly mask = (text: string): string => {

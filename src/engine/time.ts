@@ -43,6 +43,8 @@ export class VirtualTime {
   timersMade = 0;
   /** Whether time has moved while a real connection was open. */
   passedConnection = false;
+  /** Whether time has moved while the code was waiting on a real timer. */
+  passedRealTimer = false;
   /**
    * Asked when all is idle, before time moves to the elapsed time `next` (Infinity for none) or waits for work that it cannot see.
    * If it gives true, it has set something going, and time stays still for that turn.
@@ -163,6 +165,7 @@ export class VirtualTime {
 
   #drive(until: number, rounds: number, resolve: () => void, reject: Driver["reject"]): Driver {
     const driver = { until, lastRound: this.#rounds + rounds, resolve, reject };
+    if (!this.isDriven) this.#work.noteCaller();
     this.#drivers = [...this.#drivers, driver].sort((a, b) => a.until - b.until || 0);
     this.#patience.reset();
     this.turns.wake();
@@ -199,7 +202,10 @@ export class VirtualTime {
       this.#giveUp(this.#endlessTimers(driver));
       return false;
     }
-    if (next > this.elapsed) this.#moveTo(next);
+    if (next > this.elapsed) {
+      this.passedRealTimer ||= Boolean(work?.length);
+      this.#moveTo(next);
+    }
     if (timer?.due === next) {
       this.timers.remove(timer);
       this.#hasFired = true;

@@ -1,5 +1,5 @@
 import type { Entry } from "./call.js";
-import type { Method } from "./method.js";
+import { parameterNames } from "./functions.js";
 import { clip, count, duration, show, showNamed } from "./render.js";
 import { isSecretName } from "./secrets.js";
 
@@ -12,13 +12,16 @@ export interface TimelineOptions {
   readonly limit?: number;
 }
 
-/** The names of a user's method's leading simple parameters, read from its source. */
-function parameterNames({ original }: Method): string[] {
-  if (typeof original !== "function") return [];
-  const list = /^(?:async\s+)?(?:([\w$]+)\s*=>|[^(]*\(([^(){}[\]]*))/.exec(
-    Function.prototype.toString.call(original),
-  );
-  return (list?.[1] ?? list?.[2] ?? "").split(",").map((parameter) => parameter.split("=")[0]!.trim());
+/** The name that each argument goes by, which tells whether it is a secret. */
+function argumentNames({ original, name, label }: Entry["owner"], args: readonly unknown[]): unknown[] {
+  const parameters = parameterNames(original);
+  const takesSecret = /^(?:set|change|update|reset|check|verify|hash|save|store|revoke)/.test(name || label);
+  return args.map((_arg, at) => {
+    if (isSecretName(parameters[at] ?? "")) return parameters[at];
+    // In `setPassword(user, text)` the method names the last argument, and in `set("token", text)` the first does.
+    if (takesSecret && at === args.length - 1 && isSecretName(label)) return label;
+    return at === 1 ? args[0] : undefined;
+  });
 }
 
 const oneLine = (text: string): string => text.replaceAll("\n", String.raw`\n`);
@@ -27,16 +30,13 @@ const oneLine = (text: string): string => text.replaceAll("\n", String.raw`\n`);
 export function showCall(call: Entry): string {
   const { owner, args } = call;
   const { secrets } = owner.port.engine;
-  const names = parameterNames(owner);
   const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+  const names = argumentNames(owner, given);
   const text =
     owner.port.traits.showArgs?.(call) ??
     given
       .slice(0, 10)
-      // In `set("token", value)` the first argument names the second.
-      .map((arg, at) =>
-        showNamed(at === 1 && !isSecretName(names[1] ?? "") ? args[0] : names[at], arg, secrets),
-      )
+      .map((arg, at) => showNamed(names[at], arg, secrets))
       .join(", ");
   return `${owner.label}(${oneLine(clip(text, LONGEST_PART, secrets))})`;
 }
@@ -49,7 +49,7 @@ export function showOutcome(call: Entry): string {
   const { secrets } = engine;
   if (!outcome.ok) return ` ✗ ${clip(show(outcome.error, secrets), LONGEST_PART, secrets)}`;
   // `getToken()` and `get("token")` both give a secret.
-  const name = isSecretName(owner.name) ? owner.name : call.args[0];
+  const name = isSecretName(owner.label) ? owner.label : call.args[0];
   const text =
     traits.showValue?.(outcome.value, call) ??
     (outcome.value === undefined ? "" : showNamed(name, outcome.value, secrets));

@@ -44,6 +44,8 @@ export interface Setting {
 /** The rerun loop that all explorers share: it makes runs, counts them, and words their failures. */
 export class Exploration {
   #runs = 0;
+  /** `check` has given `true`. Until then, `false` may only be the rest of `failed && expect(…)`. */
+  #checkIsPredicate = false;
   readonly #setting: Setting;
   readonly #rerunOptions: FakePortsOptions;
 
@@ -90,7 +92,7 @@ export class Exploration {
     return run;
   }
 
-  /** Acts under `plan` and checks. With no `check`, an act that no fault struck must succeed. */
+  /** Acts under `plan` and checks. With no `check` that reads the outcome, an act that no fault struck must succeed. */
   async attempt(plan: Plan, prepare?: (run: Run) => void): Promise<Run> {
     const run = await this.run((fresh) => {
       prepare?.(fresh);
@@ -102,8 +104,11 @@ export class Exploration {
       const rewound = await this.attempt(plan, (fresh) => (fresh.program.rewinds = true));
       return hasOutrunList(rewound) ? run : rewound;
     }
-    if (outcome?.ok === false && !run.steps.check && program.struck.length === 0)
+    if (outcome?.ok === false && !run.steps.check?.length && program.struck.length === 0)
       findings.push({ kind: "threw", step: "act", error: outcome.error });
+    this.#checkIsPredicate ||= run.verdict === true;
+    if (this.#checkIsPredicate && run.verdict === false)
+      findings.push({ kind: "threw", step: "check", error: new Error("The check gave false.") });
     if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(stepsOf(run))))
       findings.push({ kind: "unawaited" });
     return run;
@@ -123,6 +128,7 @@ export class Exploration {
   /** Makes the one run that a failure printed. */
   async replay(replay: string): Promise<void> {
     const steps = parseReplay(replay);
+    this.#checkIsPredicate = steps.length > 0;
     const run = this.passed(await this.attempt(planOf(steps)));
     const met = stepsOf(run);
     // A fix may rightly drop a call that was only delayed.

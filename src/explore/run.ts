@@ -45,6 +45,8 @@ export class Run {
   steps!: ScenarioSteps;
   /** How the latest act ended. */
   outcome: Outcome | undefined;
+  /** What `check` gave. */
+  verdict: unknown;
   /** The calls that were in flight when an act that no fault struck succeeded. */
   leftInFlight: Entry[] = [];
   /** Whether the act itself has called any port. */
@@ -147,7 +149,7 @@ export class Run {
   async check(): Promise<void> {
     const { steps, outcome } = this;
     if (steps.check && outcome && !this.isVoid && !this.findings.some(({ kind }) => kind === "threw"))
-      await this.inspect("check", () => steps.check!(outcome, this.facts));
+      this.verdict = await this.inspect("check", () => steps.check!(outcome, this.facts));
   }
 
   /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */

@@ -62,6 +62,17 @@ function nextSteps({ program, steps }: Run, { only, except, hangs = true }: Swee
   });
 }
 
+/** A misspelt name in `only` would leave its calls unswept, and the sweep green. */
+function requireNamesMet(exploration: Exploration, clean: Run, { only = [], depth }: SweepOptions): void {
+  // At depth 2, a name may be for a call that only a fault leads to.
+  if (typeof only === "function" || depth === 2) return;
+  const isMet = (name: string): boolean =>
+    name in clean.ports || clean.program.calls.some((call) => matches(name, call, ""));
+  const unmet = [only].flat().find((name) => !isMet(name));
+  if (unmet)
+    throw exploration.error(`refused the option \`only\`: the act makes no call to "${unmet}".`, clean);
+}
+
 async function sweep(exploration: Exploration, options: SweepOptions): Promise<void> {
   const clean = await exploration.baseline();
   const firsts = nextSteps(clean, options);
@@ -72,6 +83,8 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
         : "Clock, random, env and logger calls never fail.";
     throw exploration.error(`refused the scenario: none of its calls has a fault to try. ${fix}`, clean);
   }
+
+  requireNamesMet(exploration, clean, options);
 
   async function attempt(steps: readonly Step[]): Promise<Run> {
     const run = await exploration.attempt(planOf(steps));

@@ -30,6 +30,9 @@ function attachmentMistake(attachment: Attachment): string | undefined {
   if (typeof attachment?.content !== "string" && !(attachment?.content instanceof Uint8Array)) {
     return "needs each attachment's `content` as a string or bytes. Read a file or a URL first, through its own port.";
   }
+  const { encoding } = attachment;
+  if (encoding && !Buffer.isEncoding(encoding))
+    return `knows no attachment encoding "${encoding}". Use one of Node's, such as base64.`;
   const field = strangeField(attachment, ATTACHMENT_FIELDS);
   return field && `has no attachment field "${field}". It takes ${ATTACHMENT_FIELDS.join(", ")}.`;
 }

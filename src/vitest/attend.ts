@@ -3,7 +3,9 @@ import type { Engine } from "../engine/engine.js";
 import { engineOf, type Journal } from "../engine/journal.js";
 import { methodOf, portOf } from "../engine/port.js";
 import { describeProblems } from "../engine/problems.js";
+import { enterTest } from "../engine/real-work.js";
 import { describeState } from "../engine/report.js";
+import { isObject } from "../engine/snapshot.js";
 
 type Test = Pick<TestContext, "task" | "onTestFinished" | "onTestFailed">;
 
@@ -11,6 +13,7 @@ interface ReportedError {
   name?: string | undefined;
   message: string;
   stack?: string | undefined;
+  cause?: unknown;
 }
 
 const framesOf = (stack = ""): string[] => stack.match(/^ +at .*$/gm) ?? [];
@@ -21,8 +24,19 @@ function rewrite(error: ReportedError, message: string, frames: readonly string[
   error.stack = [`${error.name ?? "Error"}: ${message}`, ...frames].join("\n");
 }
 
+/** Vitest prints the chain of causes, and a problem's cause is whatever a handler threw. */
+function maskCauses({ secrets }: Engine, error: ReportedError): void {
+  const seen = new Set<unknown>();
+  for (let cause = error.cause; isObject(cause) && !seen.has(cause); cause = (cause as ReportedError).cause) {
+    seen.add(cause);
+    for (const [key, value] of Object.entries(cause)) {
+      if (typeof value === "string") Reflect.set(cause, key, secrets.mask(value));
+    }
+  }
+}
+
 /** Adds to a test's first error what the fakes know, less what the error already says. */
-function explain(engine: Engine, error: ReportedError): void {
+function explain(engine: Engine, error: ReportedError, hasTimedOut: boolean): void {
   const message = String(error.message);
   const untold = engine.problems
     .list()
@@ -30,9 +44,14 @@ function explain(engine: Engine, error: ReportedError): void {
       (problem) => problem.kind !== "in-flight" && !message.includes(problem.message.split("\n", 1)[0]!),
     );
   const problems = untold.length > 0 && !message.startsWith("The fakes saw") ? describeProblems(untold) : "";
-  const text = [problems, describeState(engine, { withPending: !message.includes("\nPending:") })]
-    .filter(Boolean)
-    .join("\n\n");
+  // A deadline that was beaten stays pending, and says nothing about an ordinary failure.
+  const isWaiting =
+    hasTimedOut ||
+    engine.calls.some((call) => !call.outcome) ||
+    engine.time.timers.sorted().some(({ source }) => source !== "clock.timeout");
+  const state = describeState(engine, { withPending: isWaiting && !message.includes("\nPending:") });
+  const text = [problems, state].filter(Boolean).join("\n\n");
+  maskCauses(engine, error);
   if (text) rewrite(error, `${message}\n\n${text}`, framesOf(error.stack?.replace(message, "")));
 }
 
@@ -49,11 +68,17 @@ function forget(context: object, engine: Engine): void {
 export function attend(journal: Journal, { task, onTestFinished, onTestFailed }: Test): void {
   const engine = engineOf(journal)!;
   engine.isAttended = true;
+  enterTest();
   // Under `retry`, the errors of earlier attempts stay in the list.
   const firstError = task.result?.errors?.length ?? 0;
 
   function verify(): void {
     if (task.result?.state !== "pass") return;
+    if (engine.time.isDriven)
+      engine.problems.report(
+        "in-flight",
+        "clock.run or clock.advance is still under way. An `await` is missing.",
+      );
     try {
       journal.verify();
     } catch (error) {
@@ -70,8 +95,8 @@ export function attend(journal: Journal, { task, onTestFinished, onTestFailed }:
   });
   onTestFailed(() => {
     const error = task.result?.errors?.[firstError];
-    if (error) explain(engine, error);
-    if (task.context.signal.aborted) engine.halt();
+    if (error) explain(engine, error, task.context.signal.aborted);
+    engine.halt();
     forget(task.context, engine);
   });
 }

@@ -9,7 +9,7 @@ const FIXTURES = join(import.meta.dirname, "fixtures");
 test("the fixture isolates tests, and lives with the rest of Vitest", async () => {
   const { code, output } = await run(bin("vitest"), ["run", "passing", "--reporter=dot"], FIXTURES);
   expect(code, output).toBe(0);
-  expect(output).toContain("1004 passed | 1 skipped");
+  expect(output).toContain("1006 passed | 1 skipped");
 });
 
 test.for([
@@ -78,6 +78,24 @@ describe("a failing test", () => {
 
   test("names a call that was not awaited", () => {
     expect(words("missing await")?.[0]).toContain('email.send({ to: "ada@example.com" }) is still in flight');
+  });
+
+  test("names a clock.advance that was not awaited", () => {
+    expect(words("unawaited clock")?.[0]).toContain("clock.run or clock.advance is still under way");
+  });
+
+  test("gives no advice about a deadline that was beaten", () => {
+    expect(words("beaten deadline")).toEqual([
+      "Error: plain\n\nTimeline (virtual time):\n  +0ms  clock.timeout(1000)",
+    ]);
+  });
+
+  test("masks the cause of a handler's problem", async () => {
+    const { output } = await run(bin("vitest"), ["run", "failing", "-t", "secret cause"], FIXTURES);
+    expect([output.includes("Caused by: Error: refused ***"), output.includes("refused hush")]).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test("has each attempt's own timeline", () => {

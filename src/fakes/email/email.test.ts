@@ -104,6 +104,7 @@ test.for([
   [undefined, "takes a message"],
   [{ ...mail, body: "x" }, 'has no field "body". It takes from, to, cc'],
   [{ ...mail, text: { path: "report.txt" } }, "needs `text` as a string"],
+  [{ ...mail, attachments: [{ content: "x", encoding: "b64" }] }, 'knows no attachment encoding "b64"'],
   [{ ...mail, attachments: {} }, "needs `attachments` as a list"],
   [{ ...mail, attachments: [{ path: "report.txt" }] }, "needs each attachment's `content`"],
   [{ ...mail, attachments: [{ content: "x", href: "y" }] }, 'has no attachment field "href"'],
