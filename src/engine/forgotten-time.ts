@@ -2,8 +2,8 @@ import type { Engine } from "./engine.js";
 import { startRealTimer } from "./real-work.js";
 import { describeWaiting } from "./report.js";
 
-/** The latest engine that made a timer with nobody moving time. An earlier one's test is over. */
-let latest: WeakRef<Engine> | undefined;
+/** The latest engine that made a timer with nobody moving time. An earlier one's test is over. Nothing else may hold a stuck engine. */
+let latest: Engine | undefined;
 let isListening = false;
 
 /**
@@ -12,17 +12,17 @@ let isListening = false;
  * writes, because a sleep that is left pending on purpose must not be made to fail.
  */
 export function watchForForgottenTime(engine: Engine): void {
-  if (latest?.deref() === engine) return;
-  latest = new WeakRef(engine);
-  lookLater(latest, engine.calls.length, engine.limits.stuckMs);
+  if (latest === engine) return;
+  latest = engine;
+  lookLater(new WeakRef(engine), engine.calls.length, engine.limits.stuckMs);
   if (!isListening) process.on("beforeExit", speak);
   isListening = true;
 }
 
 function lookLater(watched: WeakRef<Engine>, calls: number, ms: number): void {
   function look(): void {
-    if (watched !== latest) return;
-    const callsNow = watched.deref()?.calls.length ?? calls;
+    if (!latest || watched.deref() !== latest) return;
+    const callsNow = latest.calls.length;
     if (callsNow === calls) speak();
     else lookLater(watched, callsNow, ms);
   }
@@ -30,7 +30,7 @@ function lookLater(watched: WeakRef<Engine>, calls: number, ms: number): void {
 }
 
 function speak(): void {
-  const engine = latest?.deref();
+  const engine = latest;
   latest = undefined;
   if (!engine || engine.isAttended || engine.time.isDriven || engine.time.timers.size === 0) return;
   if (engine.calls.every((call) => call.outcome)) return;

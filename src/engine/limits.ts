@@ -4,6 +4,8 @@ export interface Limits {
   readonly calls?: number;
   /** Failed calls to one port. Default 100,000. */
   readonly failedCalls?: number;
+  /** The share of Node's heap limit at which a busy port is stopped. Default 0.75. */
+  readonly heap?: number;
   /**
    * Times that one timer may lead to another in one `clock.run`. Default 250,000.
    * `clock.advance`, which always ends, allows ten times as many.
@@ -18,6 +20,7 @@ export interface Limits {
 export const DEFAULT_LIMITS = {
   calls: 2_000_000,
   failedCalls: 100_000,
+  heap: 0.75,
   timers: 250_000,
   stuckMs: 3_000,
   realWorkMs: 30_000,

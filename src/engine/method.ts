@@ -2,7 +2,7 @@ import { Entry } from "./call.js";
 import type { MethodScript } from "./method-script.js";
 import { type LateArguments, lateArguments } from "./late-arguments.js";
 import type { Gate, Port, Proceed } from "./port.js";
-import { count } from "./render.js";
+import { countCall, type Excess } from "./runaway.js";
 import { isObject, snapshot } from "./snapshot.js";
 
 /** After this many refusals the caller is plainly catching them, so its calls go unanswered. */
@@ -48,9 +48,8 @@ export class Method {
     const { port } = this;
     const { engine } = port;
     const isStopped = engine.isHalted || engine.isCallerDead?.() === true;
-    if (isStopped || ++port.calls > port.callLimit || port.failedCalls > engine.limits.failedCalls) {
-      return this.#refuse(isStopped);
-    }
+    if (isStopped) return this.#refuse(undefined);
+    if ((port.excess ??= countCall(port))) return this.#refuse(port.excess);
     const call = new Entry(this, args.some(isObject) ? snapshot(args) : args);
     engine.calls.push(call);
     this.calls.push(call);
@@ -140,19 +139,17 @@ export class Method {
     if (unexplained.size > 0) unexplained.delete(call);
   }
 
-  #refuse(isStopped: boolean): unknown {
+  /** Turns a call away: for a limit, or without one because its program was stopped. */
+  #refuse(excess: Excess | undefined): unknown {
     const { port } = this;
     const { engine } = port;
     const isAsync = this.#timing === "deferred" || this.calls.at(-1)?.isAsync === true;
     // Even a method that may be synchronous gives a promise in the end: only that can break a loop that catches everything.
-    if ((isAsync && isStopped) || port.refusedCalls++ >= REFUSALS) return new Promise(() => {});
-    if (isStopped) throw new Error(`${this.label} was called after its test had been stopped.`);
-    const [size, option] =
-      port.calls > port.callLimit
-        ? [count(port.callLimit, "call"), "calls"]
-        : [count(engine.limits.failedCalls, "failed call"), "failedCalls"];
+    if ((isAsync && !excess) || port.refusedCalls++ >= REFUSALS) return new Promise(() => {});
+    if (!excess) throw new Error(`${this.label} was called after its test had been stopped.`);
+    const [words, option] = excess;
     const message =
-      `${this.label} was refused: the ${port.name} port has had more than ${size}. The code is probably in an endless loop; ` +
+      `${this.label} was refused: the ${port.name} port ${words}. The code is probably in an endless loop; ` +
       `give its retries or polls an end. If the work really is that large, raise \`limits.${option}\`.`;
     const error = port.refusedCalls === 1 ? engine.problems.report("limit", message) : new Error(message);
     engine.time.stop(error);

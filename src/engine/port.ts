@@ -2,6 +2,7 @@ import { METHOD, PORT } from "./brand.js";
 import type { Call, Entry } from "./call.js";
 import type { Engine } from "./engine.js";
 import type { Method } from "./method.js";
+import type { Excess } from "./runaway.js";
 
 /** Makes the call take effect, with its own arguments or with others. */
 export type Proceed = (args?: unknown[]) => unknown;
@@ -64,6 +65,8 @@ export class Port {
   readonly callLimit: number;
   calls = 0;
   failedCalls = 0;
+  /** The limit that it has passed. */
+  excess: Excess | undefined;
   /** Calls turned away since a limit was met. */
   refusedCalls = 0;
 

@@ -237,6 +237,7 @@ test("secrets are known by the port's name, by a setter's, as numbers and when e
 test("a failing test is told that time moved past a real timer, or that a hold keeps it from a sleep", async () => {
   const { clock, journal } = createFakePorts();
   await clock.run(async () => {
+    // oxlint-disable-next-line stillport/no-real-sleep -- The real timer is the subject, and is never waited for.
     const timer = setTimeout(() => {}, 60_000);
     await clock.sleep(1);
     clearTimeout(timer);
@@ -245,4 +246,13 @@ test("a failing test is told that time moved past a real timer, or that a hold k
   expect(describeState(engineOf(journal)!)).toMatch(
     /must not itself wait for the fake clock\.\n\nVirtual time moved while a real timer was pending\./,
   );
+});
+
+test("a port is stopped, for good, when the heap is nearly full", () => {
+  const { clock, journal } = createFakePorts({ limits: { heap: 1e-9 } });
+  const refusal =
+    /^clock\.now was refused: the clock port has had 256 calls, and the heap is nearly full\..*`limits\.heap`/;
+  expect(() => Array.from({ length: 300 }, clock.now)).toThrow(refusal);
+  expect(clock.now).toThrow(refusal);
+  expect(journal.calls).toHaveLength(255);
 });

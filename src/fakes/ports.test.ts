@@ -9,7 +9,7 @@ test("a misspelt option is refused", () => {
 
 test("a misspelt or senseless limit is refused", () => {
   expect(() => createFakePorts({ limits: { call: 1 } as never })).toThrow(
-    'There is no limit "call". The limits are calls, failedCalls, timers, stuckMs, realWorkMs.',
+    'There is no limit "call". The limits are calls, failedCalls, heap, timers, stuckMs, realWorkMs.',
   );
   expect(() => createFakePorts({ limits: { timers: 0 } })).toThrow(
     'The limit "timers" must be a number above 0, or Infinity, and is 0.',

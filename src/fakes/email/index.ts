@@ -7,7 +7,7 @@ import { snapshot } from "../../engine/snapshot.js";
 import type { Email, EmailMessage, EmailResult, Envelope } from "../../ports/email.js";
 import { checkMessage } from "../../rules/email.js";
 import { emailErrors } from "./errors.js";
-import { headersOf, negotiate } from "./smtp.js";
+import { givenId, negotiate, recipientsOf } from "./smtp.js";
 
 /** nodemailer's default `socketTimeout`. Because of it, a send never goes unanswered for ever. */
 const SOCKET_TIMEOUT_MS = 600_000;
@@ -77,7 +77,8 @@ export function createFakeEmail(engine: Engine): FakeEmail {
 
   function newMessageId(from: string): string {
     const random = (ids ??= engine.seeded("email"));
-    const id = [8, 4, 4, 4, 12].map((length) => random.text(length, "0123456789abcdef")).join("-");
+    const hex = (): string => (random.uint32() >>> 16).toString(16).padStart(4, "0");
+    const id = `${hex()}${hex()}-${hex()}-${hex()}-${hex()}-${hex()}${hex()}${hex()}`;
     return `<${id}@${from.slice(from.lastIndexOf("@") + 1) || "localhost"}>`;
   }
 
@@ -89,11 +90,10 @@ export function createFakeEmail(engine: Engine): FakeEmail {
       throw error;
     }
     const message = snapshot(given);
-    const headers = headersOf(message);
-    const { envelope, accepted, rejected } = negotiate(headers, (recipient) =>
+    const { envelope, accepted, rejected } = negotiate(message, (recipient) =>
       refusals.get(recipient.toLowerCase()),
     );
-    const messageId = (headers.getHeader("Message-ID") as string | undefined) ?? newMessageId(envelope.from);
+    const messageId = givenId(message) ?? newMessageId(envelope.from);
     sent.push(
       Object.assign(message, message.subject && { subject: message.subject.replace(/\r\n?|\n/g, " ") }, {
         messageId,
@@ -109,7 +109,7 @@ export function createFakeEmail(engine: Engine): FakeEmail {
   return engine.fake("email", effects, () => "deferred", traits(engine), {
     sent,
     refuse(address: string, code = 550): void {
-      const recipients = headersOf({ to: address }).getEnvelope().to;
+      const recipients = recipientsOf({ to: address }).to;
       if (recipients.length === 0)
         throw new TypeError(`email.refuse takes an address, and was given ${JSON.stringify(address)}.`);
       if (!Number.isInteger(code) || code < 400 || code > 599) {

@@ -5,24 +5,46 @@ import { type EmailError, emailError } from "./errors.js";
 
 const loadMimeNode = lazy<typeof MimeNode>("nodemailer/lib/mime-node");
 
-const HEADERS = {
-  from: "From",
-  to: "To",
-  cc: "Cc",
-  bcc: "Bcc",
-  replyTo: "Reply-To",
-  messageId: "Message-ID",
-} as const;
+type Field = "from" | "replyTo" | "to" | "cc" | "bcc";
 
-/** The message's headers that decide its envelope, read by nodemailer's own code. */
-export function headersOf(message: EmailMessage): MimeNode {
+/** The message's own headers and these of its fields, for nodemailer's own code to read. */
+function headersOf(message: EmailMessage, fields: readonly Field[]): MimeNode {
   const node = new (loadMimeNode())(false, { baseBoundary: "unused" });
   if (message.headers) node.addHeader(message.headers as Record<string, string | string[]>);
-  for (const field in HEADERS) {
-    const value = message[field as keyof typeof HEADERS];
-    if (value) node.setHeader(HEADERS[field as keyof typeof HEADERS], value as string);
+  for (const field of fields) {
+    if (message[field]) node.setHeader(field === "replyTo" ? "Reply-To" : field, message[field] as string);
   }
   return node;
+}
+
+/** The id that a message brings, in its field or among its headers. */
+export function givenId(message: EmailMessage): string | undefined {
+  return (
+    message.messageId ||
+    (message.headers && (headersOf(message, []).getHeader("Message-ID") as string | undefined))
+  );
+}
+
+/** The bare addresses that a message goes to, and what it names that is no address. */
+export function recipientsOf(message: EmailMessage): { to: string[]; malformed: string[] } {
+  const node = headersOf(message, ["to", "cc", "bcc"]);
+  return { to: node.getEnvelope().to, malformed: node.getRefusedAddresses().to };
+}
+
+/** Most mail comes from one sender, and reading an address is most of the cost of a send. */
+let lastSender: { readonly given: string; readonly address: string } | undefined;
+
+/** The bare address that a message comes from, or "" for none. */
+function senderOf(message: EmailMessage): string {
+  const given =
+    typeof message.from === "string" && !message.headers && !message.replyTo ? message.from : undefined;
+  if (lastSender && lastSender.given === given) return lastSender.address;
+  const node = headersOf(message, ["from", "replyTo"]);
+  const malformed = node.getRefusedAddresses().from;
+  if (malformed) throw emailError(`Invalid sender ${JSON.stringify(malformed)}`, "EENVELOPE", "API");
+  const address = node.getEnvelope().from || "";
+  if (given) lastSender = { given, address };
+  return address;
 }
 
 /** Whether a server would take this as a mailbox: nodemailer lets a name with no domain through. */
@@ -42,12 +64,13 @@ export interface Delivery {
 }
 
 /** Plays the envelope's part of an SMTP session. `replyTo` gives the server's refusal of a recipient, if any. */
-export function negotiate(headers: MimeNode, replyTo: (recipient: string) => string | undefined): Delivery {
-  const { from, to } = headers.getEnvelope();
-  const malformed = headers.getRefusedAddresses();
-  if (malformed.from)
-    throw emailError(`Invalid sender ${JSON.stringify(malformed.from)}`, "EENVELOPE", "API");
-  if (to.length + malformed.to.length === 0) throw emailError("No recipients defined", "EENVELOPE", "API");
+export function negotiate(
+  message: EmailMessage,
+  replyTo: (recipient: string) => string | undefined,
+): Delivery {
+  const from = senderOf(message);
+  const { to, malformed } = recipientsOf(message);
+  if (to.length + malformed.length === 0) throw emailError("No recipients defined", "EENVELOPE", "API");
   if (from && to.length > 0 && !isMailbox(from)) {
     throw emailError("Mail command failed", "EENVELOPE", "MAIL FROM", "501 Error: Bad sender address syntax");
   }
@@ -59,9 +82,9 @@ export function negotiate(headers: MimeNode, replyTo: (recipient: string) => str
     if (response) refusals.push(refusal(recipient, response));
     else accepted.push(recipient);
   }
-  const rejectedErrors = [...refusals, ...malformed.to.map((recipient) => refusal(recipient, undefined))];
+  const rejectedErrors = [...refusals, ...malformed.map((recipient) => refusal(recipient, undefined))];
   const rejected = rejectedErrors.map(({ recipient }) => recipient!);
-  if (accepted.length > 0) return { envelope: { from: from || "", to }, accepted, rejected };
+  if (accepted.length > 0) return { envelope: { from, to }, accepted, rejected };
 
   // If any refusal is temporary, the send is worth retrying, so that is the one reported.
   const deciding = refusals.find(({ responseCode }) => responseCode! < 500) ?? refusals.at(-1);

@@ -19,6 +19,10 @@ type Glob = (text: string, found: [name: string, value: string][]) => boolean;
 const PARAM = /(?<=^|[/.-]):([A-Za-z_]\w*)/;
 const ORIGIN = /^(?:https?|\*):\/\/[^/?#]+/i;
 
+/** Parts a shelf's folder from its last segment. */
+export const ENDING = "#";
+const endingOf = (path: string): string => `${ENDING}/${path.slice(path.lastIndexOf("/") + 1)}`;
+
 const firstVariable = (source: string): number => source.search(`\\*|${PARAM.source}`);
 
 /** Decodes all but `%2F` and `%25`, so that equal paths are spelt alike and keep their segments. */
@@ -114,9 +118,10 @@ export function compilePattern(given: unknown): Pattern {
   const query = [...searchParams];
   const variable = firstVariable(path);
   const fixed = variable < 0 ? path : path.slice(0, path.lastIndexOf("/", variable) + 1);
+  const ending = variable >= 0 && firstVariable(endingOf(path)) < 0 ? endingOf(plain(path)) : "";
   return {
     text: `${origin}${path}${search}`,
-    shelf: `${firstVariable(origin) < 0 ? origin : ""}${plain(fixed)}`,
+    shelf: `${firstVariable(origin) < 0 ? origin : ""}${plain(fixed)}${ending}`,
     match(url) {
       const found: [string, string][] = [];
       if ((matchOrigin && !matchOrigin(url.origin, found)) || !matchPath(plain(url.pathname), found)) return;
@@ -137,8 +142,11 @@ export function originPattern(given: unknown): Pattern {
   );
 }
 
-/** Where the patterns that could match a URL are kept: under its path or a folder of it, with or without its origin. */
-export function shelvesOf(url: URL, longest: number): string[] {
+/**
+ * Where the patterns that could match a URL are kept: under its path or a folder of it, with or without
+ * its origin, and for a pattern such as `/users/:id/posts`, with its last segment too.
+ */
+export function shelvesOf(url: URL, longest: number, withEndings: boolean): string[] {
   const { origin } = url;
   const path = plain(url.pathname);
   const shelves = ["", path, origin + path];
@@ -146,5 +154,5 @@ export function shelvesOf(url: URL, longest: number): string[] {
     const folder = path.slice(0, at + 1);
     shelves.push(folder, origin + folder);
   }
-  return shelves;
+  return withEndings ? [...shelves, ...shelves.map((shelf) => shelf + endingOf(path))] : shelves;
 }

@@ -3,7 +3,7 @@ import type { Problem } from "../../engine/problems.js";
 import { clip, count } from "../../engine/render.js";
 import type { Script } from "../../engine/script.js";
 import { isSecretName, MASK } from "../../engine/secrets.js";
-import { type Params, type Pattern, shelvesOf } from "./pattern.js";
+import { ENDING, type Params, type Pattern, shelvesOf } from "./pattern.js";
 
 /** The method of a route that takes any. */
 export const ANY = "ALL";
@@ -47,6 +47,7 @@ export class Router<T> {
   readonly #routes = new Map<string, Route<T>>();
   readonly #shelves = new Map<string, Route<T>[]>();
   #longestShelf = 0;
+  #hasEndings = false;
   #added = 0;
   #comparisons = 0;
 
@@ -66,7 +67,7 @@ export class Router<T> {
     let best: Route<T> | undefined;
     let bestParams!: Params;
     let bestRank = 0;
-    for (const shelf of shelvesOf(url, this.#longestShelf)) {
+    for (const shelf of shelvesOf(url, this.#longestShelf, this.#hasEndings)) {
       const routes = this.#shelves.get(shelf);
       for (let at = (routes?.length ?? 0) - 1; at >= 0; at--) {
         const route = routes![at]!;
@@ -85,7 +86,7 @@ export class Router<T> {
   reportMiss(method: string, url: URL): Problem {
     const { problems } = this.#engine;
     const request = this.#show(method, url.href);
-    const spent = shelvesOf(url, this.#longestShelf)
+    const spent = shelvesOf(url, this.#longestShelf, this.#hasEndings)
       .flatMap((shelf) => this.#shelves.get(shelf) ?? [])
       .find((route) => accepts(route, method) && route.pattern.match(url));
     if (spent) {
@@ -131,6 +132,7 @@ export class Router<T> {
     if (!this.#shelves.has(pattern.shelf)) this.#shelves.set(pattern.shelf, []);
     this.#shelves.get(pattern.shelf)!.push(route);
     this.#longestShelf = Math.max(this.#longestShelf, pattern.shelf.length);
+    this.#hasEndings ||= pattern.shelf.includes(ENDING);
     return route;
   }
 }
