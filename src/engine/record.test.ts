@@ -148,7 +148,15 @@ describe("a recorded function", () => {
 describe("a stub", () => {
   test("has no member that libraries probe for, at any depth", ({ journal }) => {
     const stub = journal.stub<Anything>("stub");
-    const probes = ["then", "toJSON", "asymmetricMatch", "$$typeof", "@@iterator", "_", Symbol.iterator];
+    const probes = [
+      "then",
+      "toJSON",
+      "asymmetricMatch",
+      "$$typeof",
+      "@@iterator",
+      "__esModule",
+      Symbol.iterator,
+    ];
     expect(probes.flatMap((key) => [stub[key], stub.group[key]])).toEqual(Array(14).fill(undefined));
   });
 

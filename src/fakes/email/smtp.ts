@@ -28,7 +28,13 @@ export function givenId(message: EmailMessage): string | undefined {
 /** The bare addresses that a message goes to, and what it names that is no address. */
 export function recipientsOf(message: EmailMessage): { to: string[]; malformed: string[] } {
   const node = headersOf(message, ["to", "cc", "bcc"]);
-  return { to: node.getEnvelope().to, malformed: node.getRefusedAddresses().to };
+  const { to } = node.getEnvelope();
+  // Each question parses every address again, and a lone entry that gave an address cannot be malformed too.
+  const isLone =
+    typeof message.to === "string" &&
+    /^[^\s,;]+$/.test(message.to) &&
+    !(message.cc || message.bcc || message.headers);
+  return { to, malformed: isLone && to.length > 0 ? [] : node.getRefusedAddresses().to };
 }
 
 /** Most mail comes from one sender, and reading an address is most of the cost of a send. */
