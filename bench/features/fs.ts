@@ -9,8 +9,8 @@ interface Case {
   /** What the directory of each step holds at the start. */
   files(n: number): Files;
   args(directory: string, text: string): unknown[];
-  /** Whether the call did its job. It is asked after the first step. */
-  holds(result: any, tree: Files, n: number): boolean;
+  /** Whether the call did its job. */
+  holds(result: any, tree: Files, n: number, fs: FileSystem): boolean;
 }
 
 const file = (n: number): Files => ({ f: kilobytes(n) });
@@ -30,7 +30,10 @@ const sized =
   (times: number) =>
   (_result: unknown, tree: Files, n: number): boolean =>
     tree["/0/f"] === kilobytes(n * times);
-const isVoid = (result: unknown): boolean => result === undefined;
+const stated =
+  (field: "mode" | "mtimeMs", value: number): Case["holds"] =>
+  (_result, _tree, _n, fs) =>
+    fs.statSync("/0/f")[field] === value;
 
 const CASES: readonly Case[] = [
   {
@@ -69,9 +72,9 @@ const CASES: readonly Case[] = [
   { method: "realpath", files: link, args: at("l"), holds: (path) => path === "/0/f" },
   { method: "stat", files: link, args: at("l"), holds: (stats) => stats.isFile() },
   { method: "lstat", files: link, args: at("l"), holds: (stats) => stats.isSymbolicLink() },
-  { method: "access", files: link, args: at("f"), holds: isVoid },
-  { method: "chmod", files: link, args: at("f", 0o600), holds: isVoid },
-  { method: "utimes", files: link, args: at("f", 1, 2), holds: isVoid },
+  { method: "access", files: link, args: at("f"), holds: (result) => result === undefined },
+  { method: "chmod", files: link, args: at("f", 0o600), holds: stated("mode", 0o100600) },
+  { method: "utimes", files: link, args: at("f", 1, 2), holds: stated("mtimeMs", 2000) },
   { method: "exists", files: link, args: at("missing"), holds: (exists) => exists === false },
 ];
 
@@ -84,7 +87,7 @@ function workloadOf({ files, args, holds }: Case, name: keyof FileSystem): Workl
       return args(`/${index}`, text);
     });
     const call = (index: number): unknown => Reflect.apply(fs[name], fs, calls[index]!);
-    same(holds(await call(0), fs.tree("/0"), n), true);
+    same(holds(await call(0), fs.tree("/0"), n, fs), true);
     return (index) => call(index + 1);
   });
 }

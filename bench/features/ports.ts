@@ -37,10 +37,15 @@ export const workloads: Workloads = {
     clock.clearInterval(timer);
     same(ticks, n);
   }),
-  "clock.setTimeout and clearTimeout: beside N timers": feature(({ clock }, n) => {
+  "clock.setTimeout and clearTimeout: beside N timers": (n) => {
+    const { clock } = createFakePorts();
     list(n, (ms) => clock.setTimeout(nothing, ms));
-    return () => clock.clearTimeout(clock.setTimeout(nothing, 5));
-  }),
+    return () => {
+      list(2000, () => clock.clearTimeout(clock.setTimeout(nothing, 5)));
+      same(clock.pending.length, n);
+      return 2000;
+    };
+  },
   "clock.pending: of N timers": feature(({ clock }, n) => {
     list(n, (ms) => clock.setTimeout(nothing, ms));
     return () => same(clock.pending.length, n);
