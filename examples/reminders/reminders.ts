@@ -24,6 +24,7 @@ async function attempt({ email }: ReminderPorts, to: string): Promise<Delivery> 
   } catch (error) {
     const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
     if (command === "RCPT TO" && responseCode >= 500) return "bounced";
+    // A connection can drop after the mail was taken. A second reminder is better than none, so it is retried too.
     if (command === "CONN" || (responseCode >= 400 && responseCode < 500)) return "deferred";
     throw error;
   }
