@@ -101,3 +101,10 @@ test("what no disk could hold is refused, under .not too", ({ fs }) => {
     ]
   `);
 });
+
+test("a file may be stated twice, by its absolute path and by a relative one", ({ fs, env }) => {
+  fs.seed({ "/app/a.txt": "text" });
+  env.set({ cwd: "/app" });
+  expect(fs).toHaveFiles({ "/app/a.txt": "text", "a.txt": P.string });
+  expect(fs).not.toHaveFiles({ "/app/a.txt": "other", "a.txt": P.string });
+});

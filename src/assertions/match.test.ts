@@ -126,3 +126,20 @@ test("strings and patterns for strings want text", () => {
   const others = [1, {}, P._, expect.any(Number), expect.objectContaining({})];
   expect(others.map(wantsText)).toEqual([false, false, false, false, false]);
 });
+
+test("URLs are compared by their text, and an object never matches a primitive", () => {
+  const url = (path: string) => new URL(path, "https://a.test");
+  expect([matches(url("/a"), url("/a")), matches(url("/a"), url("/b"))]).toEqual([true, false]);
+  expect([matches({}, null), matches(null, {}), matches(Number.NaN, Number.NaN)]).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
+test("a pair that failed for one member of a set is not taken to match later", () => {
+  const [wanted, found] = [{ n: 1 }, { n: 2 }];
+  const sets = [new Set([wanted, { n: P.number }]), new Set([found, { n: 1 }])];
+  expect(matches([sets[0], 1], [sets[1], 1])).toBe(true);
+  expect(matches([sets[0], wanted], [sets[1], found])).toBe(false);
+});

@@ -227,3 +227,10 @@ test("what toFitSchema cannot judge is refused, under .not too", () => {
     [option],
   ]);
 });
+
+test("a secret that a schema's message repeats is masked, however deep it lies", () => {
+  const echo = z.string().refine(() => false, { error: ({ input }) => `"${input}" is too weak` });
+  const schema = z.object({ user: z.object({ password: echo, name: echo }) });
+  const lines = failure(() => toFitSchema({ user: { password: "abc", name: "Ada" } }, schema));
+  expect(lines.slice(1, 3)).toEqual(["  user.password: *** is too weak", '  user.name: "Ada" is too weak']);
+});

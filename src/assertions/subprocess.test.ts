@@ -68,3 +68,11 @@ test("what is not a command is refused", ({ subprocess }) => {
     ]
   `);
 });
+
+test("a directory is not mistaken for that of a call which started nothing", ({ subprocess, journal }) => {
+  subprocess.command(["git", "ab"], {});
+  journal.on(subprocess.runSync).throws(new Error("refused"), { times: 1 });
+  expect(() => subprocess.runSync("git", ["a", "b"], { cwd: "/elsewhere" })).toThrow("refused");
+  subprocess.runSync("git", ["ab"]);
+  expect(subprocess).toHaveRun([{ command: "git", args: ["ab"] }]);
+});
