@@ -130,6 +130,12 @@ export const ROWS: readonly Row[] = [
     targets: beats("vi.fn", 1),
   },
   {
+    work: "record: 200,000 calls that pile up",
+    rounds: 5,
+    contenders: of("record", "call", 200_000, ["vi.fn"]),
+    targets: beats("vi.fn", 1),
+  },
+  {
     work: "ai: a scripted generateText",
     rounds: 5,
     contenders: of("ai", "text", 200, ["ai/test"]),
