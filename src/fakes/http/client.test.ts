@@ -297,6 +297,7 @@ describe("a status", () => {
     expect([(await http.fetch(API)).status, (await http.fetch(API, streamed("a"))).status]).toEqual([
       421, 421,
     ]);
+    expect(http.requests.map(({ method }) => method)).toEqual(["GET", "GET", "POST"]);
   });
 });
 
@@ -357,4 +358,30 @@ describe("what is not http", () => {
     await expect(http.fetch(url, init)).rejects.toThrow(`The http fake does not model ${what}`);
     expect(journal.takeProblems()).toMatchObject([{ kind: "unsupported" }]);
   });
+});
+
+test("options that a class instance inherits are read at every call", async ({ http }) => {
+  const init = (method: string): RequestInit =>
+    new (class {
+      get method() {
+        return method;
+      }
+    })();
+  http.all(API, {});
+  await http.fetch(API, init("PUT"));
+  await http.fetch(API, init("DELETE"));
+  expect(http.requests.map(({ method }) => method)).toEqual(["PUT", "DELETE"]);
+});
+
+test("a Request's own method is not taken from an earlier call with the same options", async ({ http }) => {
+  http.all(API, {});
+  await http.fetch(new Request(API, { method: "PUT" }));
+  await http.fetch(API);
+  expect(http.requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
+});
+
+test("a bad signal is refused even after a good call", async ({ http }) => {
+  http.get(API, {});
+  await http.fetch(API);
+  await expect(http.fetch(API, { signal: {} as never })).rejects.toThrow(/Request.*signal/is);
 });

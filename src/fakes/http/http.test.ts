@@ -228,11 +228,12 @@ describe("faults", () => {
     ]);
     const others = [
       faultsOf(API, { method: "HEAD" }),
+      faultsOf("http://api.test/"),
       faultsOf("data:,http:"),
       faultsOf("http://["),
       faultsOf(API, { signal: AbortSignal.abort() }),
     ];
-    expect((await Promise.all(others)).map((each) => each.faults.length)).toEqual([4, 0, 0, 0]);
+    expect((await Promise.all(others)).map((each) => each.faults.length)).toEqual([4, 5, 0, 0, 0]);
   });
 
   test("a refusal comes before the server acts, and a drop after", async () => {
@@ -260,6 +261,12 @@ describe("faults", () => {
     expect((await reader.read()).value).toEqual(new TextEncoder().encode("ab"));
     await expect(reader.read()).rejects.toEqual(httpErrors.cutShort(API));
     await expect((await strike("cut-short", { text: "a" })).outcome.text()).rejects.toThrow("terminated");
+  });
+
+  test("nothing follows the cut in a body of several chunks", async () => {
+    const reader = (await strike("cut-short", { body: ["abcd", "efgh"] })).outcome.body!.getReader();
+    await reader.read();
+    await expect(reader.read()).rejects.toThrow("terminated");
   });
 
   test.for([{ status: 204 }, {}])("an answer with no body cannot be cut: %j", async (reply) => {
