@@ -6,7 +6,7 @@ import { createGunzip, createGzip, gzip, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { createFakePorts } from "../fakes/index.js";
 import { openRealTimer } from "./real-timer.fixture.js";
-import { queueImmediates, RealWork, startRealTimer } from "./real-work.js";
+import { enterTest, queueImmediates, RealWork, startRealTimer } from "./real-work.js";
 
 const openIn = (work: RealWork) => work.open() ?? [];
 const ignore = () => {};
@@ -51,6 +51,14 @@ test("a zlib stream is open for each write, and not between them", async () => {
   expect(openIn(work)).toEqual(["zlib"]);
   await writing;
   stream.destroy();
+});
+
+test("a zlib stream that is destroyed in the middle of a write is over", () => {
+  const work = new RealWork();
+  const stream = createGzip();
+  stream.write("text");
+  stream.destroy();
+  expect(openIn(work)).toEqual([]);
 });
 
 test("a zlib stream that waits for its reader lets time move", async () => {
@@ -119,4 +127,39 @@ test("open work is not lost among hundreds of pieces that have ended", () => {
   void setImmediate();
   for (let n = 0; n < 600; n++) work.scope(openRealTimer)();
   expect(openIn(work)).toEqual(["setImmediate"]);
+});
+
+describe("among tests that run at once", () => {
+  /** Runs `fn` as a test of its own, in an async flow that ends with it. */
+  const inTest = <T>(fn: () => T) => Promise.resolve().then(() => (enterTest(), fn()));
+
+  test("a clock waits for its own test's work, and not for another's", async () => {
+    const work = new RealWork();
+    await inTest(() => void setImmediate());
+    const seen = await inTest(() => {
+      work.noteCaller();
+      const others = openIn(work);
+      void setImmediate();
+      return [others, openIn(work)];
+    });
+    expect(seen).toEqual([[], ["setImmediate"]]);
+  });
+
+  test("a clock that is moved from inside another's run waits for every test's work", async () => {
+    const work = new RealWork();
+    await inTest(() => void setImmediate());
+    new RealWork().scope(() => work.noteCaller());
+    expect(openIn(work)).toEqual(["setImmediate"]);
+  });
+
+  test("another test's immediates do not hold an advance", async () => {
+    const { clock } = createFakePorts();
+    let turns = 0;
+    const busy = inTest(async () => {
+      while (turns++ < 20) await setImmediate();
+    });
+    await inTest(() => clock.advance(1));
+    expect(turns).toBeLessThan(20);
+    await busy;
+  });
 });

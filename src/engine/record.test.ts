@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { vi } from "vitest";
 import { createFakePorts } from "../fakes/index.js";
 import { describe, expect, test } from "../vitest/index.js";
+import { engineOf } from "./journal.js";
 
 type Anything = Record<string | symbol, any>;
 
@@ -215,4 +216,133 @@ test("journal.calls is one list until there is another call, and an old list doe
 test("an argument is journaled as it was, beside arguments that are not objects", ({ journal }) => {
   journal.record("clear", (_name: string, list: number[]) => list.pop())("a", [1]);
   expect(journal.calls[0]?.args).toEqual(["a", [1]]);
+});
+
+describe("a recorded method", () => {
+  test("is found in a group that holds data too", ({ journal }) => {
+    journal.record("sdk", { users: { version: 1, list: () => {} } }).users.list();
+    expect(journal.timeline()).toBe("+0ms  sdk.users.list()");
+  });
+
+  test("runs on its own object, so the calls that it makes there are not journaled", ({ journal }) => {
+    const target = {
+      inner: () => 1,
+      outer() {
+        return this.inner();
+      },
+    };
+    journal.record("port", target).outer();
+    expect(journal.timeline()).toBe("+0ms  port.outer() → 1");
+  });
+
+  test("of a stub that is given an instance keeps its private fields", ({ journal }) => {
+    class Counter {
+      #count = 0;
+      next() {
+        return ++this.#count;
+      }
+    }
+    expect(journal.stub<Counter>("counter", new Counter()).next()).toBe(1);
+  });
+
+  test("that hands itself to a callback gets its other arguments untouched", ({ journal }) => {
+    const target = {
+      transaction(work: ((db: unknown) => void) | undefined, onError: () => void, name: string) {
+        if (work) work(this);
+        return { work: typeof work, onError, name };
+      },
+    };
+    const db = journal.record("db", target);
+    const onError = () => {};
+    const given: unknown[] = [];
+    expect(db.transaction((tx) => given.push(tx), onError, "a")).toEqual({
+      work: "function",
+      onError,
+      name: "a",
+    });
+    expect([given[0] === db, db.transaction(undefined, onError, "b").work]).toEqual([true, "undefined"]);
+  });
+
+  test("gets the very callback that it is given, wherever that stands", ({ journal }) => {
+    const listeners = new Set<unknown>();
+    const events = journal.record("events", {
+      on: (_name: string, listener: () => void) => listeners.add(listener),
+    });
+    const listener = () => {};
+    events.on("end", listener);
+    expect(listeners.has(listener)).toBe(true);
+  });
+
+  test("on a function has that function as this, and the function may be its own default", ({ journal }) => {
+    const request = Object.assign(() => {}, {
+      base: "https://api.test",
+      url(path: string) {
+        return this.base + path;
+      },
+    });
+    const recorded = journal.record("request", Object.assign(request, { default: request }));
+    expect([recorded.url("/a"), recorded.default]).toEqual(["https://api.test/a", request]);
+  });
+
+  test("that is synchronous on a real port does not hold time", ({ journal }) => {
+    journal.record("db", { size: () => 1 }, { real: true }).size();
+    expect(engineOf(journal)!.time.holds.size).toBe(0);
+  });
+
+  test("that is async has returned a promise, as Vitest's mocks say", async ({ journal }) => {
+    const load = vi.mocked(journal.record("load", async () => {}));
+    await load();
+    expect(load.mock.results).toEqual([{ type: "return", value: expect.any(Promise) }]);
+  });
+
+  test("that wraps a mock has none of the mock's controls", ({ journal }) => {
+    expect("mockReturnValue" in journal.record("port", vi.fn())).toBe(false);
+  });
+});
+
+test("a list or bytes that the caller changes after an async call keep the caller's changes", async ({
+  journal,
+}) => {
+  const fill = journal.record("fill", async (list: number[], bytes: Uint8Array) => {
+    list[0] = bytes[0] = 9;
+  });
+  const [list, bytes] = [[1], Uint8Array.of(1)];
+  const filling = fill(list, bytes);
+  list[0] = bytes[0] = 2;
+  await filling;
+  expect([list[0], bytes[0]]).toEqual([2, 2]);
+});
+
+test("an effect's own changes to one argument stand when the caller changed another", async ({ journal }) => {
+  const add = journal.record("add", async (sum: { total: number }, items: number[]) => {
+    sum.total += items.length;
+  });
+  const [sum, items] = [{ total: 0 }, [1, 2]];
+  const adding = add(sum, items);
+  items.length = 0;
+  await adding;
+  expect(sum).toEqual({ total: 2 });
+});
+
+test("a script refuses an unknown option beside a known one", ({ journal }) => {
+  const { get } = journal.stub<{ get(): number }>("stub");
+  expect(() => journal.on(get).returns(1, { times: 1, once: true } as never)).toThrow(
+    "takes the options { times }",
+  );
+});
+
+test("a stub's method that fails after its effect still throws synchronously", ({ journal }) => {
+  const { get } = journal.stub<{ get(): number }>("stub");
+  journal.on(get).throws(new Error("lost"), { afterEffect: true });
+  expect(get).toThrow("lost");
+});
+
+test("a stub's group is a function to any check, and may have methods named like a function's parts", ({
+  journal,
+}) => {
+  const { group } = journal.stub<Anything>("stub");
+  expect(Object.prototype.toString.call(group)).toBe("[object Function]");
+  expect([group.recalls, group.callsToday, group.strengthen].map((member) => typeof member)).toEqual(
+    Array(3).fill("function"),
+  );
 });

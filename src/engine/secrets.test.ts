@@ -14,6 +14,7 @@ test.for([
   [String.raw`{\"token_id\":\"abc\"}`, String.raw`{\"token_id\":\"***\"}`],
   ["sk_live_abcdefgh rk_test_abcdefgh", "*** ***"],
   ["sk-proj-abcdefgh1", "***"],
+  ["apikey: abcdef1", "apikey: ***"],
   ["eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "***"],
   ["redis://:hunter2@cache.test", "redis://:***@cache.test"],
 ])("masks %s", ([text, masked]) => {
@@ -82,4 +83,18 @@ test("a call shows ten arguments at most", ({ journal }) => {
 test("a short word for a secret is known as a later parameter's name", ({ journal }) => {
   journal.record("unlock", (_card: string, _tries: number, pin: string) => pin.length)("visa", 3, "1234");
   expect(journal.timeline()).toBe('+0ms  unlock("visa", 3, ***) → 4');
+});
+
+test("a number is masked only under the name of a code or a card", () => {
+  const fields = { cardNumber: 1, card_number: 2, user_pin: 3, spin: 4, pinned: 5 };
+  expect(show(fields, new Secrets())).toBe(
+    "{ cardNumber: ***, card_number: ***, user_pin: ***, spin: 4, pinned: 5 }",
+  );
+  expect(show({ pin: true }, new Secrets())).toBe("{ pin: true }");
+});
+
+test("a method that only mentions a secret shows its argument", ({ journal }) => {
+  journal.record("auth", { findTokenOffset: (_user: string) => {} }).findTokenOffset("ada");
+  journal.record("auth", { unsetToken: (_user: string) => {} }).unsetToken("ada");
+  expect(journal.timeline()).toBe('+0ms  auth.findTokenOffset("ada")\n+0ms  auth.unsetToken("ada")');
 });

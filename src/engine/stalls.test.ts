@@ -148,3 +148,11 @@ describe("a failing test is told", () => {
     expect(describeState(engineOf(journal)!)).not.toContain("{ real: true }");
   });
 });
+
+test("a limit that is left out has its documented default", () => {
+  expect(engineOf(createFakePorts({ limits: { calls: 5 } }).journal)!.limits).toMatchObject({
+    calls: 5,
+    stuckMs: 3000,
+    realWorkMs: 30_000,
+  });
+});

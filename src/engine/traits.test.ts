@@ -312,3 +312,11 @@ test("a second copy of Stillport knows this one's ports, methods and journal", (
     Symbol.for("stillport.engine") in journal,
   ]).toEqual([true, true, true]);
 });
+
+test("a deferred effect that gives plain data has ended before other microtasks run", async () => {
+  const { engine, journal } = store();
+  let outcome: unknown;
+  const effects = { get: () => (queueMicrotask(() => (outcome = journal.calls[0]?.outcome)), { rows: 1 }) };
+  await engine.fake("port", effects, () => "deferred", {}, {}).get();
+  expect(outcome).toEqual({ ok: true, value: { rows: 1 } });
+});
