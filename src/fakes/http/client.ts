@@ -5,7 +5,7 @@ import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whol
 import { fetchFailed } from "./errors.js";
 import { BODILESS } from "./reply.js";
 import { ArgumentReader, type Hop, type Outgoing, withKnownLength, withSeededBoundary } from "./request.js";
-import { createResponse, type Head, onAbort } from "./response.js";
+import { createResponse, type Head, isRequest, onAbort } from "./response.js";
 import {
   checkHeaders,
   checkIntegrity,
@@ -23,7 +23,7 @@ type Input = Parameters<typeof fetch>[0];
 /** The signal that aborts a call: the one in its options, or else its Request's own. */
 export function signalOf(input: unknown, init: RequestInit | undefined): AbortSignal | undefined {
   if (init?.signal !== undefined) return init.signal ?? undefined;
-  return input instanceof Request ? input.signal : undefined;
+  return isRequest(input) ? input.signal : undefined;
 }
 
 function discard({ body }: Started): void {

@@ -7,7 +7,7 @@ import type { Flow } from "./body.js";
 import { Client, signalOf } from "./client.js";
 import { httpErrors } from "./errors.js";
 import { compilePattern, originPattern } from "./pattern.js";
-import { createResponse, type Head } from "./response.js";
+import { createResponse, type Head, isRequest, isResponse } from "./response.js";
 import { ANY, showUrl } from "./router.js";
 import { REFUSED, Server } from "./server.js";
 import type { AddHttpRoute, FakeHttp, HttpApp, HttpRouteOptions } from "./types.js";
@@ -19,7 +19,7 @@ type FetchCall = Call<Parameters<typeof fetch>>;
 /** What a call asked for, read so that bad arguments cannot make it throw. */
 function targetOf(call: Call): { method: string; url: string } {
   const [input, init] = (call as FetchCall).args;
-  const request = input instanceof Request ? input : undefined;
+  const request = isRequest(input) ? input : undefined;
   return {
     method: String(init?.method ?? request?.method ?? "GET").toUpperCase(),
     url: request?.url ?? String(input),
@@ -98,7 +98,7 @@ const TRAITS: PortTraits = {
     const { method, url } = targetOf(call);
     return `${method} ${showUrl(url)}`;
   },
-  showValue: (value) => (value instanceof Response ? String(value.status) : undefined),
+  showValue: (value) => (isResponse(value) ? String(value.status) : undefined),
   faults(call) {
     const { method, url } = targetOf(call);
     if (!/^https?:/i.test(url) || !URL.canParse(url) || signal(call)?.aborted) return [];

@@ -25,6 +25,8 @@ export interface Wire {
   /** Never changed, so one reply can answer many requests. */
   readonly headers: Headers;
   readonly body: Whole | OpenBody;
+  /** Its `content-length` is 0 only because it names no body, which in answer to HEAD says nothing of a size. */
+  readonly isLengthAssumed?: boolean;
 }
 
 interface Content {
@@ -187,7 +189,7 @@ export function toWire(reply: HttpReply, context: ReplyContext): Wire {
   const isFramed = headers.has("content-length") || headers.has("transfer-encoding");
   if (length !== undefined && !isFramed && status !== 204 && status !== 304)
     headers.set("content-length", String(length));
-  return { status, statusText, headers, body };
+  return { status, statusText, headers, body, isLengthAssumed: !isFramed && body === "" && !type };
 }
 
 /** The reply that a Response stands for. It takes the Response's body. */

@@ -1,4 +1,7 @@
+import { lazy } from "../load.js";
 import { bytesOf, type Flow, isWhole, type Whole } from "./body.js";
+
+const loadThreads = lazy<{ markAsUncloneable?(this: void, value: object): void }>("node:worker_threads");
 
 /** How far a server can get ahead of a client that is not reading, as a socket's buffer lets it. */
 const READ_AHEAD = 65_536;
@@ -12,6 +15,17 @@ export interface Head {
   readonly redirected: boolean;
   readonly type: "basic" | "cors";
 }
+
+// Servers such as @hono/node-server replace the global Request and Response, so `instanceof` cannot tell them.
+const tagOf = (value: unknown): unknown =>
+  (value as { [Symbol.toStringTag]?: unknown } | null)?.[Symbol.toStringTag];
+export const isRequest = (value: unknown): value is Request => tagOf(value) === "Request";
+export const isResponse = (value: unknown): value is Response => tagOf(value) === "Response";
+
+let firstResponse: typeof Response | undefined;
+
+/** The global Response at the first use, whatever has replaced it since. */
+const responseClass = (): typeof Response => (firstResponse ??= Response);
 
 const listenersOf = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
 
@@ -112,24 +126,31 @@ class FetchedResponse {
     this.#head = head;
     this.#signal = signal;
     this.#content = content;
+    // Where Node has this, its own responses cannot be cloned.
+    loadThreads().markAsUncloneable?.(this);
   }
 
   /** Makes this class a Response. Naming `Response` loads Node's fetch, so it waits for the first use. */
   static #link(): void {
     FetchedResponse.#isLinked = true;
     const { prototype } = FetchedResponse;
-    const members = Object.entries(Object.getOwnPropertyDescriptors(Response.prototype));
-    for (const [name, { value }] of members.filter(([key]) => !Object.hasOwn(prototype, key))) {
+    const platform = responseClass();
+    const members = Object.entries(Object.getOwnPropertyDescriptors(platform.prototype));
+    for (const [name, { value, enumerable }] of members) {
       const get = function (this: FetchedResponse): unknown {
         return Reflect.get(this.#platform(), name);
       };
       const call = function (this: FetchedResponse): unknown {
         return Reflect.apply(value as () => unknown, this.#platform(), []);
       };
-      Object.defineProperty(prototype, name, value ? method(call) : { get, configurable: true });
+      const handedOn = value ? method(call) : { get, configurable: true };
+      Object.defineProperty(prototype, name, {
+        ...(!Object.hasOwn(prototype, name) && handedOn),
+        enumerable,
+      });
     }
-    Object.defineProperty(prototype, "constructor", method(Response));
-    Object.setPrototypeOf(prototype, Response.prototype);
+    Object.defineProperty(prototype, "constructor", method(platform));
+    Object.setPrototypeOf(prototype, platform.prototype);
   }
 
   get status(): number {
@@ -197,7 +218,7 @@ class FetchedResponse {
 
 function streaming({ headers }: Head, body: Whole | Flow | null, signal: AbortSignal | undefined): Response {
   const strategy = { highWaterMark: READ_AHEAD };
-  return new Response(body === null ? null : new ReadableStream(new Feed(body, signal), strategy), {
+  return new (responseClass())(body === null ? null : new ReadableStream(new Feed(body, signal), strategy), {
     headers,
   });
 }

@@ -5,7 +5,7 @@ import { httpErrors } from "./errors.js";
 import type { Params, Pattern } from "./pattern.js";
 import { repeatable, type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
 import { type Hop, RequestLog, wireHeaders } from "./request.js";
-import { onAbort } from "./response.js";
+import { isResponse, onAbort } from "./response.js";
 import { Router, showUrl } from "./router.js";
 import type { HttpAnswer, HttpHandler, HttpReply } from "./types.js";
 
@@ -21,6 +21,22 @@ export interface Started extends Omit<Wire, "body"> {
 
 /** Names a request in a problem. */
 export const showHop = ({ method, url }: Hop): string => `${method} ${showUrl(url.href)}`;
+
+/** How the language words its own TypeErrors. */
+const LANGUAGE_ERROR =
+  /^Cannot |^Assignment to constant| is not (?:a function|a constructor|(?:async )?iterable)/;
+
+/** Tells a failed assertion or a bug in a stream from an error that it throws in order to break the body. */
+function isMistake(error: unknown): boolean {
+  if (error instanceof TypeError) return LANGUAGE_ERROR.test(error.message);
+  if (!(error instanceof Error)) return false;
+  // The error of a matcher from `expect.extend` has no name of its own.
+  return (
+    error instanceof ReferenceError ||
+    error.name === "AssertionError" ||
+    ("actual" in error && "expected" in error)
+  );
+}
 
 /** Every server that the test has set up. */
 export class Server {
@@ -51,6 +67,8 @@ export class Server {
     if (found?.answer === REFUSED) throw httpErrors.refused(hop.url);
     this.log.add(hop);
     if (!found) throw this.#router.reportMiss(hop.method, hop.url);
+    // Fetch puts only six methods into capitals, and "patch" is not one. Node's server refuses the rest.
+    if (/[a-z]/.test(hop.method)) return this.#start(hop, toWire({ status: 400 }, this.#context));
     const { answer, params } = found;
     return typeof answer === "function"
       ? this.#handle(hop, answer, params, signal)
@@ -59,7 +77,7 @@ export class Server {
 
   #prepare(answer: HttpAnswer | typeof REFUSED): Answer {
     if (answer === REFUSED || typeof answer === "function") return answer;
-    if (!(answer instanceof Response)) return toWire(answer, this.#context);
+    if (!isResponse(answer)) return toWire(answer, this.#context);
     return answer.type === "error" ? () => answer : toWire(repeatable(answer), this.#context);
   }
 
@@ -86,27 +104,34 @@ export class Server {
     } finally {
       stopListening?.();
     }
-    if (reply instanceof Response && reply.type === "error") throw httpErrors.dropped(url);
-    const wire = this.#checked(hop, () =>
-      toWire(reply instanceof Response ? replyOf(reply) : reply, this.#context),
-    );
+    if (isResponse(reply) && reply.type === "error") throw httpErrors.dropped(url);
+    const wire = this.#checked(hop, () => toWire(isResponse(reply) ? replyOf(reply) : reply, this.#context));
     return this.#start(hop, wire, leave);
   }
 
   /** Starts a reply's body. `leave` tells the server that the client does not want the rest. */
   #start(hop: Hop, wire: Wire, leave?: () => void): Started {
     const { body } = wire;
+    if (wire.isLengthAssumed && hop.method === "HEAD") {
+      const headers = new Headers(wire.headers);
+      headers.delete("content-length");
+      return { ...wire, headers, body: "" };
+    }
     if (isWhole(body)) return wire as Started;
+    const what = `The reply to ${showHop(hop)}`;
     const gone = new AbortController();
-    const flow = this.#checked(hop, () =>
-      flowOf(this.#engine, `The reply to ${showHop(hop)}`, body(gone.signal)),
-    );
+    const flow = this.#checked(hop, () => flowOf(this.#engine, what, body(gone.signal)));
+    const read: Flow["read"] = () =>
+      flow.read().catch((error: unknown) => {
+        if (isMistake(error)) this.#engine.problems.reportThrown(what, error);
+        throw error;
+      });
     const cancel = (reason: unknown): void => {
       gone.abort();
       leave?.();
       flow.cancel(reason);
     };
-    return { ...wire, body: { read: flow.read, cancel } };
+    return { ...wire, body: { read, cancel } };
   }
 
   #checked<T>(hop: Hop, make: () => T): T {
