@@ -93,7 +93,7 @@ export class Diff {
         `<${count(bytes.length, "byte")}, ${at < bytes.length ? `with ${bytes[at]}` : "ending"} at offset ${at}>`;
       return this.#replace(side(expected), side(actual), place);
     }
-    const wanted = !isPattern(expected) && kindOf(expected) === kindOf(actual) && fieldsOf(expected);
+    const wanted = !isPattern(expected) && kindOf(expected) === kindOf(actual) && fieldsOf(expected, true);
     return wanted && found ? this.#fields(wanted, found, keysOf(wanted, found), place) : false;
   }
 

@@ -8,9 +8,10 @@ import { engineBehind, type Verdict } from "./verdict.js";
 export interface ExpectedRequestFields {
   /** May be left out for GET. */
   readonly method?: string;
-  readonly url: string;
+  readonly url: string | URL;
   /** Those that the code set. Those that fetch adds, and a `content-type` that goes with the body, may be left out. */
   readonly headers?: Readonly<Record<string, string>>;
+  /** Implies a JSON `content-type`. Any other must be stated. */
   readonly json?: unknown;
   /** The fields of a URL-encoded body. A name that is repeated has a list. */
   readonly form?: Readonly<Record<string, string | readonly string[]>>;
@@ -27,11 +28,13 @@ export type ExpectedRequest = ExpectedRequestFields | string;
 const BODY_FIELDS = ["json", "form", "text", "body"] as const;
 const FORM_TYPE = /^application\/x-www-form-urlencoded\b/i;
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i;
+const JSON_BASED_TYPE = /^[\w.-]+\/[\w.-]+\+json\s*(?:;|$)/i;
 const AUTOMATIC_TYPE = /^(?:text\/plain;charset=UTF-8$|multipart\/form-data; boundary=)/;
 
 /** `url` as the test wrote it, if that is another spelling of it, such as one without the last slash of an origin. */
-function spelt(url: string, written: unknown): string {
-  return typeof written === "string" && URL.parse(written)?.href === url ? written : url;
+function spelt(url: string, written: unknown): string | URL {
+  const isUrl = typeof written === "string" || written instanceof URL;
+  return isUrl && URL.parse(String(written))?.href === url ? written : url;
 }
 
 function formOf(text: string): Fields {
@@ -45,17 +48,21 @@ function formOf(text: string): Fields {
 /** The headers, under the names as the test wrote them. Only those that must be stated are enumerable. */
 function headersOf({ headers, callerHeaders, json }: RecordedRequest, wanted: Fields): Fields {
   const { "content-type": type = "", ...others } = callerHeaders;
+  // A server reads a body as JSON only if its type says so.
+  const isAsJson = wanted["json"] !== undefined && json !== undefined;
   const isImplied =
-    AUTOMATIC_TYPE.test(type) || FORM_TYPE.test(type) || (JSON_TYPE.test(type) && json !== undefined);
-  const spellings = new Map(Object.keys(wanted).map((name) => [name.toLowerCase(), name]));
+    (JSON_TYPE.test(type) && json !== undefined) ||
+    (isAsJson ? JSON_BASED_TYPE.test(type) : AUTOMATIC_TYPE.test(type) || FORM_TYPE.test(type));
+  const given = isAsJson ? { "content-type": null, ...callerHeaders } : callerHeaders;
+  const spellings = new Map(Object.keys(stated(wanted["headers"])).map((name) => [name.toLowerCase(), name]));
   const respell = (all: object): object =>
     Object.fromEntries(Object.entries(all).map(([name, value]) => [spellings.get(name) ?? name, value]));
-  return entry(respell(isImplied ? others : callerHeaders), respell(headers));
+  return entry(respell(isImplied ? others : given), respell(headers));
 }
 
 function inFull(request: RecordedRequest, wanted: Fields): Fields {
   const { method, url, text, json, bytes, time } = request;
-  const headers = headersOf(request, stated(wanted["headers"]));
+  const headers = headersOf(request, wanted);
   const isText = isUtf8(bytes);
   const bodies = {
     json,

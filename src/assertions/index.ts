@@ -75,7 +75,7 @@ export function toHaveRun(subprocess: FakeSubprocess, commands: ExpectedList<Exp
   assertBy(toHaveRun, () => checkRun(subprocess, commands));
 }
 
-/** Throws unless `sleep` was called with exactly these milliseconds, in this order. */
+/** Throws unless `sleep` was called with exactly these milliseconds, in this order. The clock counts `workflow.sleep` too. */
 export function toHaveSlept(clock: FakeClock | FakeWorkflow, milliseconds: ExpectedList<number>): void {
   assertBy(toHaveSlept, () => checkSlept(clock, milliseconds));
 }

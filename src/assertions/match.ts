@@ -141,9 +141,21 @@ export function kindOf(value: object): string {
   return isList(value) ? "Array" : Object.prototype.toString.call(value).slice(8, -1);
 }
 
+/** As with `toEqual`, a cause counts only if the expected error has one. */
+function errorFields(error: Error, isExpected: boolean): Fields {
+  const { name, message, cause } = error;
+  const fields = {
+    ...error,
+    name,
+    message,
+    ...(error instanceof AggregateError && { errors: error.errors }),
+  };
+  return Object.defineProperty(fields, "cause", { value: cause, ...(isExpected && { enumerable: true }) });
+}
+
 /** What an object is compared by, if it is compared field by field. */
-export function fieldsOf(value: object): Fields | undefined {
-  if (value instanceof Error) return { ...value, name: value.name, message: value.message };
+export function fieldsOf(value: object, isExpected = false): Fields | undefined {
+  if (value instanceof Error) return errorFields(value, isExpected && value.cause !== undefined);
   const kind = kindOf(value);
   if (kind === "Headers") return Object.fromEntries(value as Headers);
   return kind === "Object" ? (value as Fields) : undefined;
@@ -186,7 +198,7 @@ function objectMatches(expected: object, actual: object, open: object[]): boolea
   if (Array.isArray(expected)) return listMatches(expected, actual as List, open);
   if (expected instanceof Uint8Array) return Buffer.compare(expected, actual as Uint8Array) === 0;
   if (kind === "URL" || kind === "URLSearchParams") return String(expected) === String(actual);
-  const wanted = fieldsOf(expected);
+  const wanted = fieldsOf(expected, true);
   const found = fieldsOf(actual);
   if (wanted && found) {
     return keysOf(wanted, found).every((key) => matches(fieldOf(wanted, key), fieldOf(found, key), open));

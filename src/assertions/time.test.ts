@@ -43,7 +43,7 @@ describe("toHaveSlept", () => {
     await expect(workflow.sleep("soon" as never)).rejects.toThrow("soon");
     void workflow.sleep(new Date(clock.now() + 500));
     expect(workflow).toHaveSlept([2000, 500]);
-    expect(clock).toHaveSlept([]);
+    expect(clock).toHaveSlept([2000, 500]);
   });
 
   test("refuses what is not a number", ({ clock }) => {

@@ -1,10 +1,12 @@
 import type { Entry } from "../engine/call.js";
+import type { Engine } from "../engine/engine.js";
 import { engineOf } from "../engine/journal.js";
 import type { Method } from "../engine/method.js";
-import { methodOf } from "../engine/port.js";
+import { methodOf, portOf } from "../engine/port.js";
 import { count, duration, show } from "../engine/render.js";
 import { showTimer } from "../engine/report.js";
 import { Secrets } from "../engine/secrets.js";
+import { hasWaitedToRetry } from "../fakes/ai/retries.js";
 import { retryDelayOf, sleepDelayOf, toMilliseconds } from "../fakes/workflow/delays.js";
 import type { WorkflowDuration } from "../ports/workflow.js";
 import { isPattern, LazyList, matches, type Pattern } from "./match.js";
@@ -26,12 +28,37 @@ const SLEEPS: RecordKind<Entry> = {
   view: (call) => (call.port === "clock" ? call.args[0] : sleepDelayOf(call)),
 };
 
+const RETRIES_NOTE =
+  "The waits before a fake's own retries are not sleeps. To check how much time passed, use clock.monotonic().";
+
+const isOn = (call: Entry, port: string): boolean => call.port === port && !call.owner.port.traits.isUsers;
+
+/** Whether a step's attempt failed in a way that is retried, and another came after it. */
+function hasRetriedStep({ calls }: Engine): boolean {
+  return calls.some((call) => {
+    if (!isOn(call, "step") || call.outcome?.ok !== false) return false;
+    return (call.outcome.error as Error | null)?.name !== "FatalError" && call.owner.calls.at(-1) !== call;
+  });
+}
+
 export function checkSlept(subject: unknown, expected: unknown): Verdict {
   const engine = engineBehind(subject, SLEEPS.matcher, "clock", "workflow");
-  const { calls } = methodOf((subject as { sleep: unknown }).sleep)!;
+  const isClock = portOf(subject)!.name === "clock";
   // A workflow's sleep cannot be aborted, so one that failed was refused, and never began.
-  const begun = calls.filter((call) => call.port === "clock" || call.outcome?.ok !== false);
-  return checkRecords(SLEEPS, engine, begun, expected);
+  const begun = engine.calls.filter(
+    (call) =>
+      call.method === "sleep" &&
+      ((isClock && isOn(call, "clock")) || (isOn(call, "workflow") && call.outcome?.ok !== false)),
+  );
+  const verdict = checkRecords(SLEEPS, engine, begun, expected);
+  if (verdict.pass || !(hasWaitedToRetry(engine.time) || hasRetriedStep(engine))) return verdict;
+  return {
+    pass: false,
+    explain() {
+      const explanation = verdict.explain();
+      return { ...explanation, message: `${explanation.message}\n${RETRIES_NOTE}` };
+    },
+  };
 }
 
 export function checkNoPendingTimers(subject: unknown): Verdict {

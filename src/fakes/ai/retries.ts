@@ -25,6 +25,11 @@ interface Expected {
   arrive(): Promise<void> | undefined;
 }
 
+const waited = new WeakSet<VirtualTime>();
+
+/** Whether a retry has waited on this clock. No call in the journal shows it. */
+export const hasWaitedToRetry = (time: VirtualTime): boolean => waited.has(time);
+
 function isReadForDelay(): boolean {
   return captureStack({}).stack!.includes("getRetryDelayInMs");
 }
@@ -92,6 +97,7 @@ export class Retries {
     const forget = (): void => void (this.#expected = this.#expected.filter((other) => other !== expected));
     // Made now, so that its place among other timers does not depend on real time.
     const due = ms > 0 ? time.sleep("ai's retry", ms, { signal, abortError }) : undefined;
+    if (due) waited.add(time);
     let free!: () => void;
     const held = time.holdFor("ai's retry", new Promise<void>((resolve) => (free = resolve)));
     // A retry may never arrive. This timer is made after the SDK's, so it fires after it.
