@@ -30,6 +30,8 @@ export interface AiReply {
   readonly usage?: {
     readonly inputTokens?: number;
     readonly outputTokens?: number;
+    /** The sum of those two, which must be given with it. */
+    readonly totalTokens?: number;
     /** The part of `inputTokens` that was read from a cache. */
     readonly cacheReadTokens?: number;
     /** The part of `outputTokens` that was reasoning. */
@@ -102,6 +104,7 @@ function createSchema(): ZodType<Reply> {
     usage: fields({
       inputTokens: tokens,
       outputTokens: tokens,
+      totalTokens: tokens,
       cacheReadTokens: tokens,
       reasoningTokens: tokens,
     })
@@ -112,6 +115,11 @@ function createSchema(): ZodType<Reply> {
       .refine(
         (usage) => isWithin(usage.reasoningTokens, usage.outputTokens),
         "reasoningTokens is over outputTokens",
+      )
+      .refine(
+        ({ inputTokens = NaN, outputTokens = NaN, totalTokens }) =>
+          totalTokens === undefined || totalTokens === inputTokens + outputTokens,
+        "totalTokens must be the sum of inputTokens and outputTokens, so give both",
       )
       .optional(),
     error: fields({
