@@ -28,7 +28,7 @@ export function fits(pattern: Argv[number], word: string | undefined): boolean {
 /** The end of a word that is a secret, as in `--token x`, `-u ada:x`, `API_KEY=x` or `X-Api-Key: x`. */
 function secretPart(word: string, before: unknown): string | undefined {
   const flag = isText(before) && /^-[\w-]+$/.test(before) && !word.startsWith("-") ? before : "";
-  if (isSecretName(flag)) return word;
+  if (isSecretName(flag) && !flag.endsWith("-stdin")) return word;
   const [, name = "", value] = /^([\w.@-]+)(?:=|: *)(.+)$/s.exec(word) ?? [];
   return flag === "-u" || flag === "--user" || isSecretName(name) ? value : undefined;
 }
@@ -36,6 +36,15 @@ function secretPart(word: string, before: unknown): string | undefined {
 /** Has the secrets among a command's words masked wherever they turn up. */
 export function keepWordsSecret(secrets: Secrets, words: readonly string[]): void {
   words.forEach((word, at) => secrets.add(secretPart(word, words[at - 1]) ?? ""));
+}
+
+/** Whether a command's input is a secret, as with `--password-stdin`, `--with-token`, `--token -` or `secret set`. */
+export function readsSecret(words: readonly string[]): boolean {
+  return words.some((word, at) => {
+    if (!/^-[\w-]+$/.test(word)) return word === "secret";
+    const hasNoValue = word.endsWith("-stdin") || /^(?:-|0$|\/dev\/stdin$)/.test(words[at + 1] ?? "-");
+    return hasNoValue && isSecretName(word);
+  });
 }
 
 /** A command as a list that can be pasted into a script, with its secrets masked, however short. */

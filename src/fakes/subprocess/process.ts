@@ -7,12 +7,15 @@ import { type Launch, SIGNAL, spawnError } from "../../rules/subprocess.js";
 import type { Process, ProcessEvents } from "../../rules/supervisor.js";
 import { TextPipe } from "../../rules/text-pipe.js";
 import { checkResult, type Command, type CommandReply, type CommandResult, type Program } from "./reply.js";
-import { showArgv } from "./argv.js";
+import { readsSecret, showArgv } from "./argv.js";
 
 /** Signals that do nothing to a running process unless it catches them. */
 const HARMLESS = new Set(["SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH"]);
 /** Signals that suspend a process. */
 const SUSPENDING = new Set(["SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU"]);
+
+/** How much of a secret input is remembered for masking. Each line slows every later mask. */
+const SECRET_INPUT = 100_000;
 
 /** All that makes one scripted process. */
 export interface ProcessPlan {
@@ -83,7 +86,11 @@ export class ScriptedProcess implements Process {
   /** Adds to its input. */
   feed(data: string | Uint8Array): void {
     const bytes = Buffer.from(data);
-    this.#plan.command.stdin += this.#inputDecoder.write(bytes);
+    const { command } = this.#plan;
+    const text = this.#inputDecoder.write(bytes);
+    if (command.stdin.length < SECRET_INPUT && readsSecret(command.args))
+      for (const line of text.slice(0, SECRET_INPUT).split("\n")) this.#engine.secrets.add(line.trim());
+    command.stdin += text;
     this.#input.write(bytes);
   }
 
