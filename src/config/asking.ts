@@ -1,6 +1,6 @@
 // Costly projects run only when they are asked for by name.
 import type { TestProjectsOptions } from "./options.js";
-import { COSTLY, kindOf } from "./suffixes.js";
+import { COSTLY, kindOf, muddledKindOf, suffixOf } from "./suffixes.js";
 
 /** Whether `--project` names it outright. A wildcard or a negation is not asking. */
 export const isNamed = (name: string, filters: readonly string[]): boolean =>
@@ -24,7 +24,15 @@ export function noticeOf(
   const kinds = [...new Set(files.map(kindOf))];
   if (paths.length > 0 && kinds.length > 0 && kinds.every((kind) => kind in COSTLY))
     return `These files run only when their project is named. Add --project ${kinds.join(" --project ")}.`;
+  const notices = files.flatMap((file) => {
+    const kind = muddledKindOf(file);
+    return kind
+      ? `${file} looks costly, so it runs only with --project ${kind}. End its name with ${suffixOf(kind)}, or take "${kind}" out of it.`
+      : [];
+  });
   if (kinds.includes("browser") && !options.browser)
-    return "The .browser.test files do not run. Configure browser mode with testProjects({ browser }).";
-  return undefined;
+    notices.push(
+      "The .browser.test files do not run. Configure browser mode with testProjects({ browser }).",
+    );
+  return notices.join("\n") || undefined;
 }

@@ -1,7 +1,8 @@
+import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { isNamed, mayBeNamed } from "./asking.js";
+import { isNamed, mayBeNamed, noticeOf } from "./asking.js";
 import { testProjects } from "./index.js";
-import { isLeftOut, kindOf } from "./suffixes.js";
+import { globOf, isLeftOut, kindOf } from "./suffixes.js";
 
 test.for([
   ["a.test.ts", "unit"],
@@ -11,13 +12,35 @@ test.for([
   ["a.real.test.ts", "unit"],
   ["a.browser.spec.mjs", "browser"],
   ["a.integration.posix.test.ts", "integration"],
-  ["src/happy.integration.test.ts", "integration"],
+  ["src/happy.integration.test.ts", "happy"],
+  ["real.e2e.test.ts", "real"],
+  ["src/unreal.e2e.test.ts", "e2e"],
+  ["a.real.integration.test.ts", "real"],
+  ["a.happy.e2e.test.ts", "happy"],
+  ["a.e2e.real.test.ts", "real"],
+  ["a.e2e.local.test.ts", "local"],
+  ["a.local.integration.test.ts", "integration"],
   ["a.e2e.test.ts", "e2e"],
   ["a.happy.integration.test.ts", "happy"],
   ["a.real.posix.e2e.test.ts", "real"],
   ["a.local.e2e.test.ts", "local"],
 ] as const)("%s is %s", ([path, kind]) => {
   expect(kindOf(path)).toBe(kind);
+  expect(picomatch.isMatch(path, globOf(kind))).toBe(true);
+});
+
+test("a file that is held back for a muddled suffix is named in a warning", () => {
+  const files = [
+    "a.test.ts",
+    "a.real.e2e.test.ts",
+    "happy.integration.test.ts",
+    "a.real.integration.test.ts",
+  ];
+  expect(noticeOf(files.slice(0, 3), [], {})).toBeUndefined();
+  expect(noticeOf(files, [], {})).toBe(
+    "a.real.integration.test.ts looks costly, so it runs only with --project real. " +
+      'End its name with .real.e2e.test, or take "real" out of it.',
+  );
 });
 
 test("only Windows leaves out a .posix file", () => {

@@ -13,10 +13,14 @@ const HARMLESS_VI = words(`
   clearAllMocks resetAllMocks restoreAllMocks unstubAllEnvs unstubAllGlobals useRealTimers`);
 const VI_CALL = /(?<![\w$]|meta\.)(vi|vitest|jest)\s*[!?]?\.\s*([a-z][\w$]*)/g;
 const VI_PASSED_ON = /(?<![\w$]|typeof\s|meta\.)(?:vi|vitest|jest)(?![\w$]|\s*[!?]?\.)/;
+/** The last two hand out modules that the sorter cannot follow. */
 const CHANGES_PROCESS =
-  /\b(?:chdir|loadEnvFile|setGlobalDispatcher|setGlobalOrigin|syncBuiltinESMExports|removeAllListeners(?<=process\.\w+))(?=\s*\()/;
+  /\b(?:chdir|loadEnvFile|setGlobalDispatcher|setGlobalOrigin|syncBuiltinESMExports|createRequire|getBuiltinModule)(?=\s*\()/;
+const PROCESS_METHOD =
+  /\b(?:umask|on|once|off|\w+Listeners?|set[A-Z]\w+)(?=\s*\()(?<=(?<![\w$.])(?:globalThis\.)?process\s*\.\w+)/;
 /** Harmless in a setup file, which does the same for every test file. */
-const CHANGES_DEFAULTS = /\b(?:seedEnv|addEqualityTesters|addSnapshotSerializer)(?=\s*\()/;
+const CHANGES_DEFAULTS =
+  /\b(?:seedEnv|addEqualityTesters|addSnapshotSerializer|z\.config|z\.setErrorMap)(?=\s*\()/;
 const UNKNOWN_IMPORT = /(?<![\w$.])(?:import|require|eval)\s*\(|\bimport\.meta\.glob\b/;
 /** A top-level declaration that reaches `vi.fn` before any function. */
 const KEEPS_A_MOCK =
@@ -49,7 +53,8 @@ function registersOnLoad(code: string): boolean {
 /** Says how a file could affect others in its worker, or gives undefined if it cannot. */
 export function leakIn(source: Source, { isEntry, isSetup }: Role): string | undefined {
   const { code } = source;
-  const call = CHANGES_PROCESS.exec(code) ?? (isSetup ? null : CHANGES_DEFAULTS.exec(code));
+  const call =
+    CHANGES_PROCESS.exec(code) ?? PROCESS_METHOD.exec(code) ?? (isSetup ? null : CHANGES_DEFAULTS.exec(code));
   if (call) return `calls ${call[0]}`;
   if (UNKNOWN_IMPORT.test(code)) return "loads code that is known only at run time";
   if (!isEntry && registersOnLoad(code)) return "registers hooks or tests when it is imported";
@@ -63,7 +68,7 @@ const PATCHING_PACKAGE = new RegExp(
       msw @mswjs/interceptors nock @pollyjs/.+ fetch-mock @fetch-mock/.+ (?:vitest|jest)-[^/]*mock[^/]* xhr-mock
       axios-mock-adapter aws-sdk-client-mock mock-socket mock-fs mock-require proxyquire esmock testdouble sinon
       @sinonjs/fake-timers mockdate timekeeper timezone-mock jsdom-global global-jsdom @happy-dom/global-registrator
-      @testing-library/(?!jest-dom).+ dotenv dotenv-flow @dotenvx/dotenvx @next/env node:test`),
+      @testing-library/(?!jest-dom).+ dotenv dotenv-flow @dotenvx/dotenvx @next/env node:test @hono/node-server`),
   ].join("|")})(?:/|$)`,
 );
 

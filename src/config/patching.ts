@@ -26,12 +26,20 @@ const SPREAD_WRITE = /(?<=^|[;{(\n])[ \t]*[[{]([^=;{}]{1,200})[\]}]\s*=(?![=>])/
 /** `delete a.b`, `++a.b`, or `Object.assign(a, b)` and its kin */
 const REDEFINITION =
   /(?:\bdelete\s|(?<![\w$)\]])(?:\+\+|--)(?=\w)|\b(?:Object|Reflect)\s*\.\s*(?:assign|set|define\w+|deleteProperty|setPrototypeOf|freeze)\s*\()[\s(]*([\w$]+)(?![\w$.]*\()/g;
+/** `a.b.push(c)` and its kin */
+const LIST_CHANGE = new RegExp(
+  String.raw`${NAME}((?:${MEMBER}){0,20})\s*\.(?:push|pop|shift|unshift|splice)\s*\(`,
+  "g",
+);
 /** `const a = b.c`, or `const { a } = b` */
 const ALIAS = new RegExp(
   String.raw`\b(?:const|let|var)\s+([\w$]+|\{[^{}]*\})\s*(?::[^=;]{1,200})?=\s*(?:await\s+)?([\w$]+)(?:${MEMBER}){0,20}\s*?(?:[;,\n]|as\b|$)`,
   "g",
 );
 const GLOBAL_PASSED_ON = /[(,]\s*(?:globalThis|global)\s*(?:[,)]|as\b)/;
+
+const showPath = (root: string, members: string): string =>
+  root + members.replace(/\[.*\]/s, "[…]").replace(/\s/g, "");
 
 /** Finds a write to anything that outlives the file: a global, an import, or an alias of either. */
 export function patching(source: Source): string | undefined {
@@ -49,12 +57,14 @@ export function patching(source: Source): string | undefined {
   for (const { 1: root = "", 2: members = "", index } of code.matchAll(WRITE)) {
     if (!isShared(root) || (!isGlobal(root) && isType(root + members, code, index))) continue;
     if (members || (isGlobal(root) && startsStatement(code, index) && !isDeclared(root, code)))
-      return `assigns to ${root}${members.replace(/\[.*\]/s, "[…]").replace(/\s/g, "")}`;
+      return `assigns to ${showPath(root, members)}`;
   }
   for (const [, targets = ""] of code.matchAll(SPREAD_WRITE))
     for (const [, root = ""] of targets.matchAll(/(?<![\w$.])([\w$]+)[.[]/g))
       if (isShared(root)) return `changes ${root}`;
   for (const [, root = ""] of code.matchAll(REDEFINITION)) if (isShared(root)) return `changes ${root}`;
+  for (const [, root = "", members = ""] of code.matchAll(LIST_CHANGE))
+    if (isShared(root)) return `changes ${showPath(root, members)}`;
   if (GLOBAL_PASSED_ON.test(code)) return "passes the global object on";
   return undefined;
 }

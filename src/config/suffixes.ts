@@ -23,10 +23,27 @@ const ENDING = /\.(?:test|spec)\.[cm]?[jt]sx?$/;
 /** Whether a name ends in `.test.ts` or the like. */
 export const hasTestEnding = (path: string): boolean => ENDING.test(path);
 
-/** A file's kind. `.posix` may stand anywhere among the suffixes, and changes nothing. */
+/** `.posix` may stand anywhere among the suffixes, and changes nothing. */
+const stemOf = (path: string): string => path.replace(ENDING, "").replace(/\.posix(?=\.|$)/g, "");
+
+/** A costly word beside the wrong suffix, or after it. `.local.integration` says only where a test runs. */
+const MUDDLED =
+  /(?:^|[\\/.])(?:(real)\.integration|(happy)\.e2e|(?:e2e|integration)\.(real|happy)|e2e\.(local))$/;
+
+/** The costly kind that a muddled suffix was probably meant for. */
+export const muddledKindOf = (path: string): CostlyKind | undefined =>
+  MUDDLED.exec(stemOf(path))?.slice(1).join("") as CostlyKind | undefined;
+
+/** The suffix that gives a file this kind. */
+export const suffixOf = (kind: Kind): string => `${INFIXES[kind]}.test`;
+
+/** A file's kind. A costly suffix may be the whole of its name. */
 export function kindOf(path: string): Kind {
-  const stem = path.replace(ENDING, "").replace(/\.posix(?=\.|$)/g, "");
-  return KINDS.find((kind) => stem.endsWith(INFIXES[kind]))!;
+  const stem = stemOf(path);
+  const dotted = `.${stem.replace(/[\\/](?=[^\\/]*$)/, "/.")}`;
+  return (
+    muddledKindOf(path) ?? KINDS.find((kind) => (kind in COSTLY ? dotted : stem).endsWith(INFIXES[kind]))!
+  );
 }
 
 /** Whether a file is left out on this platform. */
@@ -35,4 +52,4 @@ export const isLeftOut = (path: string, platform: string): boolean =>
 
 /** Matches every file of a kind, and some others: `kindOf` has the last word. */
 export const globOf = (kind: Kind): string =>
-  `**/*${kind === "unit" ? "" : `.${kind}?(.*)`}.{test,spec}.?(c|m)[jt]s?(x)`;
+  `**/*${kind === "unit" ? "" : `${kind in COSTLY ? "" : "."}${kind}?(.*)`}.{test,spec}.?(c|m)[jt]s?(x)`;
