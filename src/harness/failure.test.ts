@@ -39,3 +39,21 @@ test("leaves no piece of a secret at the cut", () => {
   const stdout = `zzzzzzzzzz${"-".repeat(1495)}`;
   expect(describeFailure({ ...failure, env: { TOKEN: "zzzzzzzzzz" }, stdout })).not.toContain("z");
 });
+
+test("adds the first line that looks like an error, masked, when the cut has lost it", () => {
+  const lines = [
+    "0 errors in ./error.ts and error-page",
+    '  throw new Error("no");',
+    "  [error] bad config { password: 'hunter2' }",
+    "TypeError: later",
+  ];
+  expect(describeFailure({ ...failure, stderr: `${lines.join("\r\n")}\n${"w".repeat(1500)}` })).toContain(
+    "stderr (the first line that looks like an error):\n[error] bad config { password: '***' }\n\nstderr (the last",
+  );
+});
+
+test("does not repeat an error that the last characters hold", () => {
+  expect(describeFailure({ ...failure, stderr: `${"w".repeat(1500)}\nError: no` })).not.toContain(
+    "first line",
+  );
+});

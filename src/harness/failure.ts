@@ -2,6 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { isSecretName, Secrets } from "../engine/secrets.js";
 
 const SHOWN = 1500;
+const LONGEST_LINE = 300;
+/** Such as `TypeError:` or `[error]`, but not `error.ts` or `0 errors`. */
+const ERROR_WORD = /(?<![\w/.-])(?:\w*error|\w*exception|err!|fatal|panic)(?![\w/-]|\.\w)/i;
+/** Node prints the line of source that threw before the error itself. */
+const SOURCE_LINE = /\bthrow\s/;
 
 /** A server that did not become ready. */
 export interface Failure {
@@ -30,6 +35,15 @@ function secretsOf({ args, env }: Failure): Secrets {
   return secrets;
 }
 
+/** The first line that looks like an error, unless it is among the last characters. */
+function lostError(text: string): string | undefined {
+  const line = text
+    .split("\n")
+    .find((each) => ERROR_WORD.test(each) && !SOURCE_LINE.test(each))
+    ?.trim();
+  return line && !text.slice(-SHOWN).includes(line) ? line.slice(0, LONGEST_LINE) : undefined;
+}
+
 /** The event, the end of each stream and the hint, with secrets masked. */
 export function describeFailure(failure: Failure): string {
   const { mask } = secretsOf(failure);
@@ -37,7 +51,10 @@ export function describeFailure(failure: Failure): string {
     // Masked before it is cut, so that the cut cannot leave half a secret.
     const text = mask(stripVTControlCharacters(failure[name])).trimEnd();
     if (text === "") return `${name}: (nothing)`;
-    return `${name}${text.length > SHOWN ? " (the last 1,500 characters)" : ""}:\n${text.slice(-SHOWN)}`;
+    if (text.length <= SHOWN) return `${name}:\n${text}`;
+    const tail = `${name} (the last 1,500 characters):\n${text.slice(-SHOWN)}`;
+    const error = lostError(text);
+    return error ? `${name} (the first line that looks like an error):\n${error}\n\n${tail}` : tail;
   };
   const commandLine = mask([failure.command, ...failure.args].join(" "));
   const headline = `The server \`${commandLine}\` ${mask(failure.event)}.`;

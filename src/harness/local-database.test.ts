@@ -24,6 +24,7 @@ describe("lets through", () => {
     "postgres://[::ffff:127.0.0.1]/app",
     "postgres://ada:p%40ss%23@localhost/app",
     "postgres://ada:p@ss@localhost/app",
+    "postgres://ada:p;ss@localhost/app",
     "postgres://db.example.com:pw@localhost/db.example.com",
     "postgres://localhost/app?application_name=ada@db.example.com",
     "postgres://%2Fvar%2Frun%2Fpostgresql/app",
@@ -37,6 +38,16 @@ describe("lets through", () => {
     "redis://:pw@127.0.0.1:6379/0",
   ])("%s, whatever PGHOST says", (url) => {
     expect(verdict(url, REMOTE)).toBe(url);
+  });
+
+  test.for([
+    "file:./test.db",
+    "file:///tmp/a.db",
+    "file::memory:?cache=shared",
+    "sqlite::memory:",
+    ":memory:",
+  ])("SQLite's %s", (url) => {
+    expect(verdict(url)).toBe(url);
   });
 
   test.for([{}, { PGHOST: "" }, { PGHOST: "/tmp" }, { PGHOST: "localhost" }])(
@@ -92,6 +103,11 @@ describe("refuses", () => {
     ["socket://localhost", "every driver"],
     ["postgres://%zz/app", "every driver"],
     ["sqlserver://localhost:1433;server=db.example.com;password=hunter22", "every driver"],
+    ["sqlserver://localhost/;server=db.example.com", "every driver"],
+    ["mysql://localhost/app?a=1;host=db.example.com", "every driver"],
+    ["sqlserver://db.example.com;user=ada@localhost", "every driver"],
+    ["file://db.example.com/a.db", '"db.example.com"'],
+    ["file:a.db?host=db.example.com", '"db.example.com"'],
     [" postgres://localhost/app", "every driver"],
     ["host=localhost password=hunter22", "every driver"],
     ["/x=1 host=db.example.com", "every driver"],

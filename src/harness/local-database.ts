@@ -23,13 +23,16 @@ const LEADS_ELSEWHERE = /^(?:service|connectionString|uri)$/i;
 
 const UNREADABLE =
   "it is not a URL that every driver reads in the same way. Write it as scheme://user:password@host:port/name, " +
-  "and percent-encode special characters such as # and spaces.";
+  "and percent-encode special characters such as #, ; and spaces.";
 
 /**
  * libpq reads past a `#`, where other drivers stop, and they drop control characters. After a space or
  * a stray `%`, `pg` no longer decodes `%2F` or `%2C`, and takes a socket's path for a host's name.
  */
 function isAmbiguous(url: string): boolean {
+  // A `;` begins more settings for some drivers. SQL Server's look for one even before an `@`.
+  if (/^(?:sqlserver|mssql)/i.test(url) ? url.includes(";") : /;/.test(url.replace(/^[^/]*\/\/[^/?]*@/, "")))
+    return true;
   return /[#\p{Cc}]/u.test(url) || (/ |%(?![\da-f]{2})/i.test(url) && /%2[cf]/i.test(url));
 }
 
@@ -54,7 +57,10 @@ function withoutPorts(hosts: string): string | undefined {
 function objection(url: string, env: Variables): string | undefined {
   // `pg` takes a socket's directory bare, or after `socket:`.
   if (/^\/(?!\/)[^=]*$/.test(url)) return undefined;
-  const usual = url.replace(/^socket:(?:\/\/)?\/(?!\/)/, "postgres://localhost/");
+  const usual = url
+    .replace(/^socket:(?:\/\/)?\/(?!\/)/, "postgres://localhost/")
+    // SQLite's names are read as URLs with no host.
+    .replace(/^(?:file|sqlite3?):(?![/\\]{2})|^(?=:memory:$)/, "file:///");
   const parts = isAmbiguous(url) || /^socket:/i.test(usual) ? null : URL_PARTS.exec(usual);
   const { scheme = "", hosts: authority = "", query = "" } = parts?.groups ?? {};
   const hosts = withoutPorts(authority);

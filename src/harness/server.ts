@@ -8,8 +8,6 @@ import { ProcessGroup } from "./process-group.js";
 import { type Address, checkOptions, launchAt, type ServerOptions } from "./server-options.js";
 
 const OUTPUT_KEPT = 1_000_000;
-/** More than a failure shows, since colours and secrets are taken out first. */
-const STREAM_KEPT = 20_000;
 /** A server that never became ready has little to save, and its failure should not wait. */
 const FAILED_GRACE_MS = 250;
 /** A process that left the group can hold the pipes open for ever. */
@@ -64,7 +62,7 @@ async function startOn(port: number, options: ServerOptions): Promise<RunningSer
   const launch = launchAt(options, { port, url });
   const group = new ProcessGroup(command, launch.args, { cwd, env: launch.env });
   const { leader } = group;
-  const [both, stdout, stderr] = [new Tail(OUTPUT_KEPT), new Tail(STREAM_KEPT), new Tail(STREAM_KEPT)];
+  const [both, stdout, stderr] = [new Tail(OUTPUT_KEPT), new Tail(OUTPUT_KEPT), new Tail(OUTPUT_KEPT)];
   capture(leader.stdout, [both, stdout], mirror ? process.stdout : undefined);
   capture(leader.stderr, [both, stderr], mirror ? process.stderr : undefined);
   const closed = new Promise((resolve) => leader.once("close", resolve));
