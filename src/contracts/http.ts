@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import { z } from "zod";
 import type { Http } from "../ports/http.js";
 import { type Contract, defineContract } from "./contract.js";
+import { failure, httpErrorSchemas } from "./http-schemas.js";
+
+export { httpErrorSchemas };
 
 /** What the contract's cases need: the port, and servers that it can reach. */
 export interface HttpSubject {
@@ -11,56 +14,6 @@ export interface HttpSubject {
   /** Gives an origin where nothing listens. */
   closedOrigin(this: void): string | Promise<string>;
 }
-
-const fieldsOf = (error: unknown): unknown =>
-  error instanceof Error
-    ? {
-        ...error,
-        name: error.name,
-        message: error.message,
-        ...("cause" in error && { cause: fieldsOf(error.cause) }),
-      }
-    : error;
-
-const failure = <Cause extends z.ZodType>(message: string, cause: Cause): z.ZodType =>
-  z.preprocess(
-    fieldsOf,
-    z.strictObject({ name: z.literal("TypeError"), message: z.literal(message), cause }),
-  );
-
-const socketClosed = z.strictObject({
-  name: z.literal("SocketError"),
-  message: z.literal("other side closed"),
-  code: z.literal("UND_ERR_SOCKET"),
-  socket: z.strictObject({
-    localAddress: z.string(),
-    localPort: z.int(),
-    remoteAddress: z.string(),
-    remotePort: z.int(),
-    remoteFamily: z.enum(["IPv4", "IPv6"]),
-    timeout: z.number().optional(),
-    bytesWritten: z.int(),
-    bytesRead: z.int(),
-  }),
-});
-
-/** The complete shapes of fetch's failures, by their names in `httpErrors`. Each parses the error itself. */
-export const httpErrorSchemas: Readonly<Record<"refused" | "dropped" | "cutShort", z.ZodType>> = {
-  refused: failure(
-    "fetch failed",
-    z.strictObject({
-      name: z.literal("Error"),
-      message: z.string().startsWith("connect ECONNREFUSED "),
-      errno: z.int().negative(),
-      code: z.literal("ECONNREFUSED"),
-      syscall: z.literal("connect"),
-      address: z.string(),
-      port: z.int(),
-    }),
-  ),
-  dropped: failure("fetch failed", socketClosed),
-  cutShort: failure("terminated", socketClosed),
-};
 
 const shaped =
   (schema: z.ZodType) =>
