@@ -10,10 +10,16 @@ const LABEL = String.raw`(?:(?:${SECRET_NAME})[\w-]{0,30}|(?<![a-z\d])(?:${SECRE
 const SECRET_NUMBER = "card[-_]?number|otp|pin|cvc|cvv";
 
 /** Each pattern's first group is kept, and the rest of its match is masked. */
-const PATTERNS = [
+const BY_LOOK = [
   /(\/\/[^\s/:@"']{0,200}:)[^\s/"']{1,500}(?=@)/g,
   /(:\/\/)[\w-]{20,500}(?=@)/g,
   /\b(Bearer |Basic (?=[a-zA-Z][a-z]{0,40}[\dA-Z=]))[\w.~+/=-]{6,}/g,
+  /(\/\/(?:hooks\.slack\.\w{2,9}\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
+  /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,
+];
+
+/** The same, for a value that follows a secret's name. Few texts hold such a name, so one test spares them all. */
+const BY_NAME = [
   // In quotes, as JSON, JSON inside a string, a .env file or console.log has it.
   new RegExp(
     String.raw`(${LABEL}(?:\\?["'])? {0,20}[=:] {0,20}(\\?["'\x60]))(?:(?!\2)(?:\\.|.)){1,100000}`,
@@ -31,11 +37,11 @@ const PATTERNS = [
     String.raw`(\bname="[\w.-]{0,60}${LABEL}".{0,300}(?:\r\n.{1,300}){0,3}\r\n\r\n)(?!\r\n--)[^]+?(?=\r\n--|$)`,
     "gi",
   ),
-  /(\/\/(?:hooks\.slack\.\w{2,9}\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
   // As a header or a log line has it. A word that a sentence might go on with is left alone.
   /\b((?:password|secret|api[-_]?key|token): )(?=[^\s"']{0,40}\d)[^\s"',;]{6,}/gi,
-  /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,
 ];
+const HAS_NAME = new RegExp(`${LABEL}|key`, "i");
+const ALL = [...BY_LOOK, ...BY_NAME];
 
 /** A value shorter than this would be found inside ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -66,6 +72,7 @@ export class Secrets {
 
   readonly mask = (text: string): string => {
     for (const secret of this.#known) text = text.replaceAll(secret, MASK);
-    return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+    const patterns = HAS_NAME.test(text) ? ALL : BY_LOOK;
+    return patterns.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
   };
 }
