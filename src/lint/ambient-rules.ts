@@ -6,11 +6,13 @@ import {
   AMBIENT_GLOBALS,
   AMBIENT_MEMBERS,
   AMBIENT_MODULES,
+  RESTRICTED_PROPERTIES,
   VI_METHODS,
 } from "./bans.js";
 import {
   adviceFor,
   defineRule,
+  fromModule,
   keyOf,
   loadedBy,
   nameOf,
@@ -34,7 +36,7 @@ export const noAmbientAccess: Rule = defineRule(
     function check(node: Node, name: string, written?: string): void {
       const advice = adviceFor(AMBIENT, name);
       // Spelled out plainly, it is no-restricted-properties' to report.
-      if (advice && !(written === name && adviceFor(AMBIENT_MEMBERS, name)))
+      if (advice && !(written === name && adviceFor(RESTRICTED_PROPERTIES, name)))
         context.report({ node, message: `${name} reaches past the ports. ${advice}` });
     }
     function checkMember(node: Node, object: Node, key: string): void {
@@ -72,6 +74,12 @@ export const noAmbientAccess: Rule = defineRule(
         const isType = [node, node.parent].some((each) => "importKind" in each && each.importKind === "type");
         if (!isType) check(node, nameOf(originOf(context, node.local)));
       },
+      ExportNamedDeclaration({ source, specifiers, exportKind }) {
+        if (!source || exportKind === "type") return;
+        for (const each of specifiers)
+          if (each.exportKind !== "type")
+            check(each, nameOf({ ...fromModule(source.value), path: [keyOf(each.local, false)] }));
+      },
       VariableDeclarator({ id, init }) {
         if (id.type !== "ObjectPattern" || !init) return;
         for (const property of id.properties)
@@ -106,7 +114,8 @@ export const noGlobalPatching: Rule = defineRule(
       },
       CallExpression(node) {
         const [target] = node.arguments;
-        if (target && REDEFINES.test(nameOf(originOf(context, node.callee)))) check(node, target);
+        const name = nameOf(originOf(context, node.callee));
+        if (target && REDEFINES.test(name)) check(node, target);
       },
     };
   },

@@ -92,8 +92,15 @@ export const AMBIENT_MEMBERS: Bans = {
     "crypto.randomBytes crypto.randomFill crypto.randomFillSync crypto.getRandomValues",
     "Take the random port and use random.bytes().",
   ),
+  ...ban("process.cwd", "Take the env port and use env.cwd()."),
+  ...ban("os.homedir", "Take the env port and use env.homedir()."),
   ...ban("process.env", "Take the env port and use env.get() or env.parse()."),
 };
+
+/** Those that are left to oxlint's own rule. It knows no scopes, so it gets no name that a parameter might have. */
+export const RESTRICTED_PROPERTIES: Bans = Object.fromEntries(
+  Object.entries(AMBIENT_MEMBERS).filter(([name]) => /^[A-Z]/.test(name)),
+);
 
 /** Exports of packages that only adapters use. */
 export const AMBIENT_EXPORTS: Bans = {

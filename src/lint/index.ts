@@ -1,8 +1,8 @@
 import type { OxlintConfig, OxlintOverride } from "oxlint";
 import {
-  AMBIENT_MEMBERS,
   AMBIENT_MODULES,
   type Bans,
+  RESTRICTED_PROPERTIES,
   TEST_PACKAGES,
   UNDICI_MOCKS,
   VI_METHODS,
@@ -34,7 +34,7 @@ const production: Rules = {
   ],
   "no-restricted-properties": [
     "error",
-    ...named(AMBIENT_MEMBERS).map(({ name, message }) => {
+    ...named(RESTRICTED_PROPERTIES).map(({ name, message }) => {
       const [object, property] = name.split(".");
       return { object, property, message };
     }),

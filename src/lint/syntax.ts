@@ -56,13 +56,14 @@ export function chainOf(expression: Node): string[] {
   return [node.type === "Identifier" ? node.name : "?"];
 }
 
-/** The module that `require("x")` or `await import("x")` loads. */
+/** The module that `require("x")`, `process.getBuiltinModule("x")` or `await import("x")` loads. */
 export function loadedBy(node: Node): string | undefined {
   if (node.type === "AwaitExpression" && node.argument.type === "ImportExpression")
     return textOf(node.argument.source);
-  const isRequire =
-    node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "require";
-  return isRequire ? textOf(node.arguments[0]) : undefined;
+  if (node.type !== "CallExpression" || unwrap(node.callee).type === "CallExpression") return undefined;
+  return /^require$|(?:^|\.)getBuiltinModule$/.test(chainOf(node.callee).join("."))
+    ? textOf(node.arguments[0])
+    : undefined;
 }
 
 function definitionOf(context: Context, node: NodeOf<"Identifier">): Definition | undefined {
@@ -74,7 +75,11 @@ function definitionOf(context: Context, node: NodeOf<"Identifier">): Definition 
   return undefined;
 }
 
-const fromModule = (specifier: string): Origin => ({ module: specifier.replace(/^node:/, ""), path: [] });
+/** A module itself, as an origin. */
+export const fromModule = (specifier: string): Origin => ({
+  module: specifier.replace(/^node:/, ""),
+  path: [],
+});
 
 function member(origin: Origin | undefined, key: string): Origin | undefined {
   if (!origin) return undefined;

@@ -70,6 +70,15 @@ const isWhole = (node: Call): boolean =>
   node.parent.type !== "MemberExpression" &&
   !(node.parent.type === "CallExpression" && node.parent.callee === node);
 
+/** Whether a matcher only compares with `undefined` or `null`, as `toBeUndefined` and `toBeNull` do. */
+function comparesWithNothing(matcher: string, [value]: Call["arguments"]): boolean {
+  const isNothing =
+    value?.type === "Identifier"
+      ? value.name === "undefined"
+      : value?.type === "Literal" && value.raw === "null";
+  return isNothing && /^not\.to(?:Be|Equal|StrictEqual)$/.test(matcher);
+}
+
 export const noWeakMatchers: Rule = defineRule(
   "Forbids matchers that many wrong values pass.",
   (context) => ({
@@ -82,7 +91,7 @@ export const noWeakMatchers: Rule = defineRule(
       const advice =
         names.slice(-2).join(".") === "expect.anything"
           ? "Use the value that you expect, or expect.any() with its class."
-          : adviceFor(WEAK_MATCHERS, matcher);
+          : adviceFor(WEAK_MATCHERS, comparesWithNothing(matcher, node.arguments) ? "toBeDefined" : matcher);
       if (advice)
         context.report({
           node: callee.property,
