@@ -164,3 +164,18 @@ describe("streamText", () => {
     expect(clock.pending).toEqual([]);
   });
 });
+
+test("a caller's abort takes the timeout off the clock at once", async ({ ai, clock, journal }) => {
+  const stop = new AbortController();
+  const held = journal.on(ai.generateText).holds();
+  const call = ai.generateText({ ...ask, timeout: 30_000, abortSignal: stop.signal }).catch(String);
+  await held.arrived;
+  stop.abort("enough");
+  expect([clock.pending, await call]).toEqual([[], "enough"]);
+});
+
+test("a timeout of 0 is due after 1 ms, as Node's is", async ({ ai, clock }) => {
+  ai.reply({ delayMs: Infinity });
+  await expect(clock.run(() => ai.generateText({ ...ask, timeout: 0 }))).rejects.toMatchObject(TOTAL);
+  expect(clock.monotonic()).toBe(1);
+});

@@ -282,3 +282,13 @@ describe("aiErrors", () => {
     expect(aiErrors.timeout().name).toBe("TimeoutError");
   });
 });
+
+test("text that is given as chunks arrives in just those chunks", async ({ ai }) => {
+  ai.reply({ text: ["He", "llo wor", "ld"] });
+  expect(await collect(ai.streamText(ask).textStream)).toEqual(["He", "llo wor", "ld"]);
+});
+
+test("an empty text has no chunks", async ({ ai }) => {
+  ai.reply("");
+  expect(await collect(ai.streamText(ask).textStream)).toEqual([]);
+});
