@@ -54,7 +54,7 @@ describe("a bad script fails where it is given", () => {
     ],
     [
       ["ok", { usage: { promptTokens: 1 } }],
-      'usage: there is no field "promptTokens". The fields are inputTokens, outputTokens, cacheReadTokens, reasoningTokens',
+      'usage: there is no field "promptTokens". The fields are inputTokens, outputTokens, totalTokens, cacheReadTokens, reasoningTokens',
     ],
     [
       { toolCalls: [{ name: "a", args: {} }] },
