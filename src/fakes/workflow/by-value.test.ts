@@ -174,3 +174,8 @@ describe("errors", () => {
     },
   );
 });
+
+test("a DataView crosses with only the bytes in view", () => {
+  const view = cross(new DataView(Uint8Array.of(1, 2, 3, 4).buffer, 1, 2));
+  expect([...new Uint8Array(view.buffer)]).toEqual([2, 3]);
+});
