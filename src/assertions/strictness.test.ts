@@ -108,3 +108,20 @@ describe("toHaveSlept", () => {
     expect(failure(() => expect(clock).toHaveSlept([5000]))).not.toContain(HINT);
   });
 });
+
+describe("toHaveCalledInOrder", () => {
+  test("refuses a name that is no port's, under .not too", ({ journal }) => {
+    journal.record("repo", { save() {} });
+    expect(failure(() => expect(journal).not.toHaveCalledInOrder(["repo.save", "emial.send"]))).toEqual([
+      'toHaveCalledInOrder was given "emial.send", which names no port of this journal. ' +
+        "The ports are ai, clock, email, env, fs, http, logger, random, repo, step, subprocess, workflow.",
+    ]);
+    expect(() => expect(journal).not.toHaveCalledInOrder(["repos.save"])).toThrow(TypeError);
+  });
+
+  test("takes the name of any port that has not been called", ({ journal }) => {
+    journal.record("db.users", { save() {} });
+    journal.record("notify", () => {});
+    expect(journal).not.toHaveCalledInOrder(["db.users.save", "notify", "ai.model.doStream", "step.charge"]);
+  });
+});

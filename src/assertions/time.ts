@@ -75,6 +75,16 @@ export function checkNoPendingTimers(subject: unknown): Verdict {
   return { pass: timers.length === 0, explain: () => ({ message: explain() }) };
 }
 
+/** A name that no call could have is refused, because under `.not` it would always pass. */
+function requirePort(label: string, { portNames }: Engine): string {
+  // The port of a workflow's steps is made only when it is first needed.
+  const ports = [...new Set(portNames).add("step")];
+  if (ports.some((port) => label === port || label.startsWith(`${port}.`))) return label;
+  throw new Misuse(
+    `toHaveCalledInOrder was given "${label}", which names no port of this journal. The ports are ${ports.sort().join(", ")}.`,
+  );
+}
+
 export function checkCalledInOrder(subject: unknown, expected: unknown): Verdict {
   const engine = engineOf(subject);
   if (!engine) {
@@ -89,7 +99,8 @@ export function checkCalledInOrder(subject: unknown, expected: unknown): Verdict
   }
 
   function nameOf(item: unknown): unknown {
-    if (typeof item === "string" || isPattern(item)) return item;
+    if (typeof item === "string") return requirePort(item, engine!);
+    if (isPattern(item)) return item;
     const method = methodOf(item);
     if (method?.port.engine === engine) return method!.label;
     throw new Misuse(

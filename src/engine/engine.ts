@@ -29,6 +29,8 @@ export class Engine {
   readonly limits: Required<Limits>;
   /** Every call, in the order of starting. */
   readonly calls: Entry[] = [];
+  /** The name of every port, whether or not it has been called. */
+  readonly portNames = new Set<string>();
   readonly secrets = new Secrets();
   readonly problems = new Problems(this.secrets.mask);
   /** Calls that wait at a hold. */

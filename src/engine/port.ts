@@ -75,6 +75,7 @@ export class Port {
     this.name = name;
     this.traits = traits;
     this.callLimit = engine.callLimit(traits.callLimit);
+    engine.portNames.add(name);
   }
 }
 
