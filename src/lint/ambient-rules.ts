@@ -116,6 +116,11 @@ export const noGlobalPatching: Rule = defineRule(
         const [target] = node.arguments;
         const name = nameOf(originOf(context, node.callee));
         if (target && REDEFINES.test(name)) check(node, target);
+        if (name === "process.chdir")
+          context.report({
+            node,
+            message: `Changing the working directory affects other tests. ${ADVICE.fakeCwd}`,
+          });
       },
     };
   },

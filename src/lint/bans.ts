@@ -20,6 +20,7 @@ export const ADVICE = {
   fetch: "Take the http port and use http.fetch().",
   fakeTime: "Use the clock fixture: clock.run(), clock.advance() or clock.set().",
   fakeEnv: "Pass the env port and use env.set({ variables }), or give the test project an `env`.",
+  fakeCwd: "Pass the env port and use env.set({ cwd }), or give the path as an argument.",
   fakeGlobal: "Pass a port instead: http for fetch, clock for time, random for chance, logger for console.",
   dom: "Test the logic as plain functions on ports, and the page in a .browser.test or .e2e.test file.",
 } as const;

@@ -117,6 +117,7 @@ function dependsOnKernel({ method, args }: Step, root: string): boolean {
 export async function compare(steps: readonly Step[], parent: string): Promise<void> {
   const root = join(parent, String(tally.sequences++));
   fs.mkdirSync(root);
+  // oxlint-disable-next-line stillport/no-global-patching -- relative paths on the real disk need it
   process.chdir(root);
   const engine = new Engine({ now: Date.now(), seed: 1 });
   const fake = createFakeFs(engine, () => root, { [root]: { directory: true } });
@@ -145,6 +146,7 @@ export async function compare(steps: readonly Step[], parent: string): Promise<v
   } catch (error) {
     throw new Error(`${log.join("\n")}\n${(error as Error).message}`, { cause: error });
   } finally {
+    // oxlint-disable-next-line stillport/no-global-patching -- relative paths on the real disk need it
     process.chdir(parent);
     clear(Buffer.from(root));
   }

@@ -56,6 +56,7 @@ export const CASES: readonly Cases[] = [
       ["console.log = f;", "logger for console"],
       ['Object.defineProperty(window, "a", {});', "Pass a port"],
       ['import fs from "node:fs"; fs.readFileSync = f;', "Pass a port"],
+      ['process.chdir("/");', "env.set({ cwd })"],
       ['process.env["A"] = "b";', "env.set("],
       ["delete process.env.A;", "env.set("],
       ['import { env } from "node:process"; Object.assign(env, more);', "env.set("],
