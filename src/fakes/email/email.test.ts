@@ -252,3 +252,31 @@ test("every kind of line break in a subject becomes a space", async ({ email }) 
   await email.send({ ...mail, subject: "a\r\nb\rc\nd" });
   expect(email.sent[0]?.subject).toBe("a b c d");
 });
+
+test.for([
+  { to: "ada@example.com,bad" },
+  { to: "bad, ada@example.com" },
+  { to: "ada@example.com", cc: "bad" },
+  { to: "ada@example.com", bcc: "bad" },
+  { to: "ada@example.com", headers: { Cc: "bad" } },
+])("a malformed address beside a good one is rejected: %j", async (message, { email }) => {
+  expect(await email.send(message)).toMatchObject({ accepted: [mail.to], rejected: ["bad"] });
+});
+
+test("each mail's sender is its own, even when the object or the text is the last mail's", async ({
+  email,
+}) => {
+  const senderOf = async (fields: object) => (await email.send({ to: mail.to, ...fields })).envelope.from;
+  const from = { name: "App", address: "first@example.com" };
+  expect(await senderOf({ from })).toBe("first@example.com");
+  from.address = "second@example.com";
+  expect(await senderOf({ from })).toBe("second@example.com");
+  expect(await senderOf({ from: "a@example.com" })).toBe("a@example.com");
+  expect(await senderOf({ from: "b@example.com" })).toBe("b@example.com");
+});
+
+test("the timeline shows a scripted result that has no lists", async ({ email, journal }) => {
+  journal.on(email.send).resolves({ accepted: [mail.to] } as never);
+  await email.send({ to: mail.to });
+  expect(journal.timeline()).toContain("→ 1 accepted");
+});
