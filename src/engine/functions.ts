@@ -19,5 +19,5 @@ export function parameterNames(fn: unknown): string[] {
 /** The place of the callback that a method hands `this` to, as in `transaction(work) { return work(this) }`, or -1. */
 export function callbackGivenThis(fn: unknown): number {
   const callees = Array.from(sourceOf(fn).matchAll(/(?<![\w$.])([\w$]+)\(this[,)]/g), ([, name]) => name);
-  return callees.length > 0 ? parameterNames(fn).findIndex((name) => callees.includes(name)) : -1;
+  return parameterNames(fn).findIndex((name) => callees.includes(name));
 }

@@ -8,6 +8,9 @@ import { isObject, snapshot } from "./snapshot.js";
 /** After this many refusals the caller is plainly catching them, so its calls go unanswered. */
 const REFUSALS = 100;
 
+/** The commonest outcome, shared so that the journal keeps less. */
+const NO_VALUE = Object.freeze({ ok: true, value: undefined } as const);
+
 /**
  * When a method's effect happens, and when its caller hears.
  * - `deferred`: it gives a promise, and the effect is on a later turn.
@@ -123,7 +126,7 @@ export class Method {
   }
 
   #succeed(call: Entry, value: unknown): unknown {
-    this.#end(call, { ok: true, value: snapshot(value) });
+    this.#end(call, value === undefined ? NO_VALUE : { ok: true, value: snapshot(value) });
     return value;
   }
 

@@ -70,7 +70,7 @@ function line(call: Entry): string {
 export function timeline(calls: readonly Entry[], { limit = DEFAULT_LINES }: TimelineOptions = {}): string {
   const all = calls.filter((call) => !isQuiet(call));
   if (all.length === 0) return "(no calls)";
-  const head = all.length > limit ? Math.floor(limit / 4) : all.length;
+  const head = Math.floor(Math.min(limit, all.length) / 4);
   const skipped = Math.max(all.length - limit, 0);
   const shown = [...all.slice(0, head), ...all.slice(head + skipped)];
   // Showing a call can reveal that a value is secret, and earlier lines must lose it too.

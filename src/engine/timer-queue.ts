@@ -10,7 +10,7 @@ export interface Timer {
   readonly id: number;
   /** Holds the stack at its creation, if a report may need it. */
   readonly origin: { stack?: string } | undefined;
-  /** Its place in the queue, or -1 once it has left. */
+  /** Its place in the queue, while it is there. */
   index: number;
 }
 
@@ -39,8 +39,7 @@ export class TimerQueue {
   /** Does nothing for a timer that is not in this queue. */
   remove(timer: Timer): void {
     const gap = timer.index;
-    if (gap < 0 || this.#heap[gap] !== timer) return;
-    timer.index = -1;
+    if (this.#heap[gap] !== timer) return;
     const last = this.#heap.pop()!;
     if (last !== timer) this.#place(last, this.#rise(last, this.#sink(gap)));
   }
