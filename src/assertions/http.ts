@@ -11,7 +11,7 @@ export interface ExpectedRequestFields {
   readonly url: string | URL;
   /** Those that the code set. Those that fetch adds, and a `content-type` that goes with the body, may be left out. */
   readonly headers?: Readonly<Record<string, string>>;
-  /** Implies a JSON `content-type`. Any other must be stated. */
+  /** The body, parsed. To require a JSON `content-type` too, state it in `headers`. */
   readonly json?: unknown;
   /** The fields of a URL-encoded body. A name that is repeated has a list. */
   readonly form?: Readonly<Record<string, string | readonly string[]>>;
@@ -48,16 +48,16 @@ function formOf(text: string): Fields {
 /** The headers, under the names as the test wrote them. Only those that must be stated are enumerable. */
 function headersOf({ headers, callerHeaders, json }: RecordedRequest, wanted: Fields): Fields {
   const { "content-type": type = "", ...others } = callerHeaders;
-  // A server reads a body as JSON only if its type says so.
+  // What fetch fills in need not be repeated, and nor need a type that says what the body is.
   const isAsJson = wanted["json"] !== undefined && json !== undefined;
   const isImplied =
+    AUTOMATIC_TYPE.test(type) ||
     (JSON_TYPE.test(type) && json !== undefined) ||
-    (isAsJson ? JSON_BASED_TYPE.test(type) : AUTOMATIC_TYPE.test(type) || FORM_TYPE.test(type));
-  const given = isAsJson ? { "content-type": null, ...callerHeaders } : callerHeaders;
+    (isAsJson ? JSON_BASED_TYPE : FORM_TYPE).test(type);
   const spellings = new Map(Object.keys(stated(wanted["headers"])).map((name) => [name.toLowerCase(), name]));
   const respell = (all: object): object =>
     Object.fromEntries(Object.entries(all).map(([name, value]) => [spellings.get(name) ?? name, value]));
-  return entry(respell(isImplied ? others : given), respell(headers));
+  return entry(respell(isImplied ? others : callerHeaders), respell(headers));
 }
 
 function inFull(request: RecordedRequest, wanted: Fields): Fields {

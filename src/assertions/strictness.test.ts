@@ -15,20 +15,23 @@ describe("toHaveRequested", () => {
     },
   );
 
-  test.for<[RequestInit, string]>([
-    [{ body: "[1]" }, '"text/plain;charset=UTF-8"'],
-    [{ body: Buffer.from("[1]") }, "null"],
-    [
-      { body: "[1]", headers: { "content-type": "application/x-www-form-urlencoded" } },
-      '"application/x-www-form-urlencoded"',
-    ],
-  ])("fails on `json` that was sent with %o", async ([init, type], { http }) => {
+  test("fails on `json` that was labelled as a form", async ({ http }) => {
     http.post(url, {});
-    await http.fetch(url, { method: "POST", ...init });
+    const headers = { "content-type": "application/x-www-form-urlencoded" };
+    await http.fetch(url, { method: "POST", body: "[1]", headers });
     expect(failure(() => expect(http).toHaveRequested([{ ...request, json: [1] }])).slice(1)).toEqual([
-      `  [0].headers: not expected, received { "content-type": ${type} }`,
+      '  [0].headers: not expected, received { "content-type": "application/x-www-form-urlencoded" }',
     ]);
     expect(http).toHaveRequested([{ ...request, text: "[1]" }]);
+  });
+
+  test("leaves the type that fetch fills in open, unless a JSON one is stated", async ({ http }) => {
+    http.post(url, {});
+    await http.fetch(url, { method: "POST", body: "[1]" });
+    expect(http).toHaveRequested([{ ...request, json: [1] }]);
+    expect(http).not.toHaveRequested([
+      { ...request, json: [1], headers: { "content-type": "application/json" } },
+    ]);
   });
 
   test("passes on `json` with another type that is stated", async ({ http }) => {
