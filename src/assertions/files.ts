@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
+import { CWD } from "../engine/brand.js";
 import type { FakeFileSystem, FileEntry } from "../fakes/index.js";
 import { isObject } from "../engine/snapshot.js";
 import { type Expected, type Fields, isPattern, kindOf, type Pattern } from "./match.js";
@@ -17,7 +18,6 @@ export interface FilesOptions {
   readonly under?: string | undefined;
 }
 
-const CWD = Symbol.for("stillport.cwd");
 const DIRECTORY = { directory: true };
 
 function isFileEntry(value: unknown): boolean {

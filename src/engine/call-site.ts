@@ -25,3 +25,8 @@ export function callSite(stack = ""): string | undefined {
   const frames = stack.matchAll(/^\s+at (?:async )?(?:[^(\n]*\()?(.+:\d+:\d+)\)?$/gm);
   return Array.from(frames, (frame) => frame[1]!).find(isUsers);
 }
+
+/** The lines of a stack that are frames. */
+export function framesOf(stack = ""): string[] {
+  return stack.match(/^\s+at .*$/gm) ?? [];
+}

@@ -55,6 +55,7 @@ export class MethodScript {
 
   answers(fn: (...args: unknown[]) => unknown, options?: Times): this {
     const { label, port } = this.#method;
+    const isAsync = isAsyncFunction(fn);
     // An answer may throw on purpose, but a failed assertion in it is the test's, and must not be caught.
     const rethrow = (error: unknown): never => {
       if ((error as Error | undefined)?.name === "AssertionError")
@@ -64,12 +65,12 @@ export class MethodScript {
     const pass: Gate["pass"] = (_proceed, _call, args) => {
       try {
         const result = fn(...args);
-        return isAsyncFunction(fn) ? (result as Promise<unknown>).catch(rethrow) : result;
+        return isAsync ? (result as Promise<unknown>).catch(rethrow) : result;
       } catch (error) {
         return rethrow(error);
       }
     };
-    return this.#answer({ isAsync: isAsyncFunction(fn), pass }, this.#checked(options, "times"));
+    return this.#answer({ isAsync, pass }, this.#checked(options, "times"));
   }
 
   throws(error: unknown, options?: Times & AfterEffect): this {

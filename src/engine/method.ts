@@ -50,8 +50,7 @@ export class Method {
   invoke(args: unknown[]): unknown {
     const { port } = this;
     const { engine } = port;
-    const isStopped = engine.isHalted || engine.isCallerDead?.() === true;
-    if (isStopped) return this.#refuse(undefined);
+    if (engine.isHalted || engine.isCallerDead?.()) return this.#refuse(undefined);
     if ((port.excess ??= countCall(port))) return this.#refuse(port.excess);
     const call = new Entry(this, args.some(isObject) ? snapshot(args) : args);
     engine.calls.push(call);

@@ -1,6 +1,6 @@
 import { match } from "ts-pattern";
 import type { Entry } from "../engine/call.js";
-import { callSite } from "../engine/call-site.js";
+import { callSite, framesOf } from "../engine/call-site.js";
 import { describeProblems } from "../engine/problems.js";
 import { clip, count, duration, show } from "../engine/render.js";
 import type { Secrets } from "../engine/secrets.js";
@@ -52,7 +52,7 @@ export function causeOf({ findings, engine }: Run): Error | undefined {
   if (!(error instanceof Error)) return undefined;
   const copy = new Error(clip(error.message, LONGEST_MESSAGE, engine.secrets));
   Object.defineProperty(copy, "name", { value: error.name });
-  const frames = error.stack?.match(/^\s+at .*$/gm) ?? [];
+  const frames = framesOf(error.stack);
   copy.stack = [`${copy.name}: ${copy.message}`, ...frames.map(engine.secrets.mask)].join("\n");
   return copy;
 }

@@ -1,4 +1,5 @@
 import type { TestContext } from "vitest";
+import { framesOf } from "../engine/call-site.js";
 import type { Engine } from "../engine/engine.js";
 import { engineOf, type Journal } from "../engine/journal.js";
 import { methodOf, portOf } from "../engine/port.js";
@@ -15,8 +16,6 @@ interface ReportedError {
   stack?: string | undefined;
   cause?: unknown;
 }
-
-const framesOf = (stack = ""): string[] => stack.match(/^ +at .*$/gm) ?? [];
 
 /** Some reporters print an error's stack in place of its message, so the two are kept in step. */
 function rewrite(error: ReportedError, message: string, frames: readonly string[]): void {

@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { CWD } from "../../engine/brand.js";
 import type { Call } from "../../engine/call.js";
 import type { Engine } from "../../engine/engine.js";
 import type { Timing } from "../../engine/method.js";
@@ -138,7 +139,7 @@ export function createFakeFs(
   Object.assign(fake.realpathSync!, { native: fake[NATIVE] });
   delete fake[NATIVE];
   // `toHaveFiles` resolves relative paths as `seed` does, and must make no journaled call.
-  Object.defineProperty(fake, Symbol.for("stillport.cwd"), { value: cwd });
+  Object.defineProperty(fake, CWD, { value: cwd });
   seed(disk, files);
   return fake as unknown as FakeFileSystem;
 }
