@@ -25,6 +25,15 @@ export default defineConfig({
       }),
       {
         extends: true,
+        // The whole project is compiled, so `expectTypeOf` and `@ts-expect-error` can fail in any test file.
+        test: {
+          name: "types",
+          include: [],
+          typecheck: { enabled: true, only: true, include: ["src/**/*.test-d.ts"] },
+        },
+      },
+      {
+        extends: true,
         test: {
           name: "tests",
           include: ["tests/**/*.test.ts"],

@@ -10,7 +10,7 @@ const { metafile, outputFiles } = await build({
   entryPoints: Object.values(exports).filter((path) => path.endsWith(".js")),
   outbase: "dist",
   outdir: "dist",
-  // One folder down, like every source file, because engine/call-site.ts finds the package from its own place.
+  // One folder down, like every source file, because engine/text/call-site.ts finds the package from its own place.
   chunkNames: "shared/[hash]",
   bundle: true,
   splitting: true,

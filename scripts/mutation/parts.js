@@ -5,16 +5,16 @@ const PORTS = ["ai", "clock", "email", "env", "fs", "http", "logger", "random", 
 
 const part = (path, ...tested) => ({
   folder: path.split("/")[0],
-  mutate: `src/${path}/*.ts`,
+  mutate: `src/${path}/${path === "engine" ? "**/" : ""}*.ts`,
   tests: [path, ...tested].map((folder) => `src/${folder}/*.test.ts`),
 });
 
 export const PARTS = {
-  engine: part("engine", "fakes", "fakes/clock", "vitest"),
+  engine: part("engine", "engine/*", "fakes", "fakes/clock", "vitest"),
   assertions: part("assertions", "vitest"),
   wiring: part("fakes", "fakes/*"),
   ...Object.fromEntries(PORTS.map((port) => [port, part(`fakes/${port}`)])),
-  rules: part("rules", "fakes/{email,env,random,subprocess}"),
+  "port-logic": part("port-logic", "fakes/{email,env,random,subprocess}"),
 };
 
 /** These take most of a second, so they run only for a mutant that no other test reaches. */

@@ -1,5 +1,5 @@
 import type { Email, EmailResult } from "../ports/email.js";
-import { checkMessage } from "../rules/email.js";
+import { checkMessage } from "../port-logic/email.js";
 
 /** What nodemailer's `createTransport` gives, whatever its version and transport. */
 export interface Transporter {

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { Env } from "../ports/env.js";
-import { getVariable, parseVariables } from "../rules/env.js";
+import { getVariable, parseVariables } from "../port-logic/env.js";
 
 /** The real process's variables, directories and platform. */
 export function createNodeEnv(): Env {

@@ -1,6 +1,6 @@
 import { randomBytes, randomInt, randomUUID } from "node:crypto";
 import type { Random } from "../ports/random.js";
-import { checkRange, checkSize } from "../rules/random.js";
+import { checkRange, checkSize } from "../port-logic/random.js";
 
 /** Cryptographically strong chance, from node:crypto. */
 export function createCryptoRandom(): Random {

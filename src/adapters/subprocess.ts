@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import type { RunResult, Subprocess } from "../ports/subprocess.js";
-import { type Launch, overflowError, toLaunch } from "../rules/subprocess.js";
-import { type Host, type Process, type ProcessEvents, Supervisor } from "../rules/supervisor.js";
+import { type Launch, overflowError, toLaunch } from "../port-logic/subprocess.js";
+import { type Host, type Process, type ProcessEvents, Supervisor } from "../port-logic/supervisor.js";
 
 function surroundings({ cwd, env, extendEnv = true }: Launch): { cwd?: string; env: NodeJS.ProcessEnv } {
   return { cwd, env: { ...(extendEnv && process.env), ...env } };

@@ -1,7 +1,7 @@
 import type { Merge } from "type-fest";
 import type { AiRequest, AiTool, FakeAi } from "../fakes/index.js";
-import { type Fields, FORM, wantsText } from "./match.js";
-import { checkRecords, entry, hasFields, type RecordKind, stated } from "./records.js";
+import { entry, hasFields, stated, type Fields, FORM, wantsText } from "../engine/index.js";
+import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A request to the model in full, in which a tool may be given by its name; or only the text of its prompt. */

@@ -1,4 +1,4 @@
-import { firstOf, type List, matches } from "./match.js";
+import { firstOf, type List, matches } from "../engine/index.js";
 
 /** How far ahead a list is searched for the item that follows some extra or missing ones. */
 const LOOKAHEAD = 1000;

@@ -1,7 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { PartialDeep } from "type-fest";
-import { isObject, snapshot } from "../engine/snapshot.js";
-import { fieldOf, type Fields } from "./match.js";
+import { fieldOf, type Fields, isObject, snapshot } from "../engine/index.js";
 import { type Completeness, type Fit, fit, requireSchema } from "./schema.js";
 import { describe, enforce, Misuse, runCheck } from "./verdict.js";
 

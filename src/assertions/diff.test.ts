@@ -1,11 +1,10 @@
 import { P } from "ts-pattern";
-import { Secrets } from "../engine/secrets.js";
+import { LazyList, Redactor } from "../engine/index.js";
 import { describe, expect, test } from "../vitest/index.js";
 import { Diff } from "./diff.js";
-import { LazyList } from "./match.js";
 
-const diff = (expected: unknown, actual: unknown, secrets = new Secrets()) =>
-  new Diff(expected, actual, secrets);
+const diff = (expected: unknown, actual: unknown, redactor = new Redactor()) =>
+  new Diff(expected, actual, redactor);
 const text = (expected: unknown, actual: unknown) => `\n${diff(expected, actual).lines.join("\n")}\n`;
 const notes = (expected: unknown, actual: unknown) => diff(expected, actual).notes;
 const range = (length: number) => Array.from({ length }, (_, at) => at);
@@ -324,9 +323,9 @@ describe("secrets", () => {
   });
 
   test("a known secret is masked in keys, and where it spans lines", () => {
-    const secrets = new Secrets();
-    secrets.add("first\nsecond");
-    expect(diff({ a: "x\ny" }, { a: "x\nfirst\nsecond", "first\nsecond": 1 }, secrets).notes)
+    const redactor = new Redactor();
+    redactor.add("first\nsecond");
+    expect(diff({ a: "x\ny" }, { a: "x\nfirst\nsecond", "first\nsecond": 1 }, redactor).notes)
       .toMatchInlineSnapshot(`
       [
         "a line 2: expected "y", received "***"",
@@ -397,7 +396,7 @@ test("a value is shown on one line, cut in width and depth", ({ clock }) => {
   expect(notes([], values)).toMatchInlineSnapshot(`
     [
       "[0]: not expected, received [0, 1, 2, 3, 4, 5, 6, 7, … 1 more]",
-      "[1]: not expected, received { a: { b: { c: { d: { … }, f: {}, g: [] } } } }",
+      "[1]: not expected, received { a: { b: { c: { d: {…}, f: {…}, g: [] } } } }",
       "[2]: not expected, received "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa…"",
       "[3]: not expected, received { clock: [clock], at: 1970-01-01T00:00:00.000Z }",
     ]

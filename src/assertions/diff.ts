@@ -1,23 +1,29 @@
-import { clip, count } from "../engine/render.js";
-import type { Secrets } from "../engine/secrets.js";
-import { isObject } from "../engine/snapshot.js";
-import { align, excerpts, firstDifference, type Run } from "./align.js";
 import {
+  clip,
+  count,
+  DETAILED,
+  isSecret,
+  nameBefore,
+  nameOfField,
+  showKey,
   fieldOf,
   type Fields,
   fieldsOf,
   formFor,
   isAsymmetric,
   isList,
+  isObject,
   isPattern,
   itemsOf,
   keysOf,
   kindOf,
   type List,
   matches,
+  type Redactor,
   stretch,
-} from "./match.js";
-import { isSecret, LONGEST_TEXT, nameBefore, Printer } from "./print.js";
+} from "../engine/index.js";
+import { align, excerpts, firstDifference, type Run } from "./align.js";
+import { extendPath, showLine } from "./print.js";
 
 /** Past this many lines, a diff opens nothing more and says that it was cut. */
 const MOST_LINES = 60;
@@ -38,7 +44,7 @@ interface Place {
   readonly lead: string;
   readonly indent: string;
   /** What the value goes by, which may mark it as secret. */
-  readonly name?: string | undefined;
+  readonly name?: unknown;
 }
 
 /** How two values differ. Parts that match, patterns included, are shown as they were received. */
@@ -47,13 +53,14 @@ export class Diff {
   readonly lines: string[] = [];
   /** A sentence for each difference. */
   readonly notes: string[] = [];
-  readonly #print: Printer;
+  readonly #redactor: Redactor;
 
-  constructor(expected: unknown, actual: unknown, secrets: Secrets) {
-    this.#print = new Printer(secrets);
+  constructor(expected: unknown, actual: unknown, redactor: Redactor) {
+    this.#redactor = redactor;
+    const { size } = redactor;
     const root = { path: "", lead: "", indent: "" };
     this.#differ(expected, actual, root);
-    if (!this.#print.hasFoundSecret) return;
+    if (redactor.size === size) return;
     // Lines that were made before it was found may show it.
     this.lines.length = this.notes.length = 0;
     this.#differ(expected, actual, root);
@@ -63,16 +70,20 @@ export class Diff {
     return this.lines.length >= MOST_LINES;
   }
 
+  #print(value: unknown, name?: unknown): string {
+    return showLine(value, this.#redactor, name);
+  }
+
   #differ(expected: unknown, received: unknown, place: Place): void {
     const actual = formFor(expected, received);
     const isOpen = !this.#isFull && !isSecret(place.name, actual);
     if (isOpen && typeof actual === "string") {
       if (typeof expected === "string") return this.#text(expected, actual, place);
-      const text = JSON.stringify(clip(actual, LONGEST_UNMATCHED, this.#print.secrets));
-      return void this.#replace(this.#print.value(expected), text, place);
+      const text = JSON.stringify(clip(actual, LONGEST_UNMATCHED, this.#redactor));
+      return void this.#replace(this.#print(expected), text, place);
     }
     if (isOpen && isObject(expected) && isObject(actual) && this.#open(expected, actual, place)) return;
-    this.#replace(this.#print.value(expected, place.name), this.#print.value(actual, place.name), place);
+    this.#replace(this.#print(expected, place.name), this.#print(actual, place.name), place);
   }
 
   /** Shows where two objects differ, if they are of a kind that has parts. */
@@ -106,7 +117,7 @@ export class Diff {
   }
 
   #show(kind: Run["kind"], value: unknown, { path, lead, name }: Place): void {
-    const text = this.#print.value(value, name);
+    const text = this.#print(value, name);
     this.lines.push(`${SIGNS[kind]} ${lead}${text}`);
     if (kind === "missing") this.notes.push(`${path}: expected ${text}, received nothing`);
     if (kind === "extra") this.notes.push(`${path}: not expected, received ${text}`);
@@ -118,14 +129,19 @@ export class Diff {
     const equal = new Set(keys.filter((key) => !different.has(key) && fieldOf(found, key) !== undefined));
     let left = different.size;
     // An equal field may be left out of the diff, but the secret in it may turn up elsewhere.
-    for (const key of [...equal].slice(0, MOST_LINES)) this.#print.value(found[key], key);
+    for (const key of [...equal].slice(0, MOST_LINES)) this.#print(found[key], key);
     this.lines.push(`  ${place.lead}{`);
     for (const key of keys) {
       if (!different.has(key) && !(equal.has(key) && equal.size <= MOST_ALIKE)) continue;
       if (this.#isFull && left < different.size) break;
       const [expected, actual] = [fieldOf(wanted, key), fieldOf(found, key)];
-      const lead = `${indent}${this.#print.key(key)}: `;
-      const inner = { path: this.#print.path(place.path, key), lead, indent, name: key };
+      const lead = `${indent}${showKey(key, this.#redactor)}: `;
+      const inner = {
+        path: extendPath(place.path, key, this.#redactor),
+        lead,
+        indent,
+        name: nameOfField(key, (other) => found[other]),
+      };
       if (equal.has(key)) this.#show("same", formFor(expected, actual), inner);
       else if (expected === undefined) this.#show("extra", actual, inner);
       else if (actual === undefined) this.#show("missing", expected, inner);
@@ -180,7 +196,7 @@ export class Diff {
   }
 
   #text(expected: string, actual: string, place: Place): void {
-    const { mask } = this.#print.secrets;
+    const { mask } = this.#redactor;
     if (Math.max(expected.length, actual.length) <= LONGEST_SPLIT) {
       // Each line keeps its break, so that a missing last one shows.
       const [wanted, found] = [mask(expected).split(/(?<=\n)/), mask(actual).split(/(?<=\n)/)];
@@ -189,8 +205,8 @@ export class Diff {
         return void this.#list(wanted, found, place, lineAt);
       }
     }
-    const { at, sides } = excerpts(expected, actual, LONGEST_TEXT, mask);
-    const path = at < LONGEST_TEXT ? place.path : `${place.path} at offset ${at}`.trimStart();
+    const { at, sides } = excerpts(expected, actual, DETAILED.text, mask);
+    const path = at < DETAILED.text ? place.path : `${place.path} at offset ${at}`.trimStart();
     this.#replace(JSON.stringify(sides[0]), JSON.stringify(sides[1]), { ...place, path });
   }
 }

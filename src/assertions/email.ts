@@ -1,8 +1,8 @@
-import { methodOf } from "../engine/port.js";
+import { entry, methodOf } from "../engine/index.js";
 import type { FakeEmail, SentEmail } from "../fakes/index.js";
 import type { EmailMessage } from "../ports/email.js";
-import { MESSAGE_FIELDS } from "../rules/email.js";
-import { checkRecords, entry, type RecordKind } from "./records.js";
+import { MESSAGE_FIELDS } from "../port-logic/email.js";
+import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A mail as it was given to `send`. Its `messageId`, `envelope`, `accepted` and `time` may be stated too. */

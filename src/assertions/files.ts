@@ -1,10 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { CWD } from "../engine/brand.js";
+import {
+  entry,
+  stated,
+  CWD,
+  type Expected,
+  type Fields,
+  isObject,
+  isPattern,
+  kindOf,
+  type Pattern,
+} from "../engine/index.js";
 import type { FakeFileSystem, FileEntry } from "../fakes/index.js";
-import { isObject } from "../engine/snapshot.js";
-import { type Expected, type Fields, isPattern, kindOf, type Pattern } from "./match.js";
-import { entry, stated } from "./records.js";
+import {} from "./records.js";
 import { compare, describe, engineBehind, Misuse, type Verdict } from "./verdict.js";
 
 /** Every path and what is at it, as `fs.seed` takes them; or one pattern for the whole tree. */
@@ -83,5 +91,5 @@ export function checkFiles(subject: unknown, expected: unknown, options: unknown
       directories[written] = DIRECTORY;
     }
   }
-  return compare("The files", expected, entry(Object.fromEntries(files), directories), engine.secrets);
+  return compare("The files", expected, entry(Object.fromEntries(files), directories), engine.redactor);
 }

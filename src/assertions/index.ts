@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Journal } from "../engine/journal.js";
+import type { Journal, Pattern } from "../engine/index.js";
 import type {
   FakeAi,
   FakeClock,
@@ -15,7 +15,6 @@ import { checkSent, type ExpectedMail } from "./email.js";
 import { checkFiles, type ExpectedFiles, type FilesOptions } from "./files.js";
 import { checkRequested, type ExpectedRequest } from "./http.js";
 import { checkLogged, type ExpectedLog } from "./logger.js";
-import type { Pattern } from "./match.js";
 import type { ExpectedList } from "./records.js";
 import { checkFitsSchema, type FitOptions } from "./schema.js";
 import { checkRun, type ExpectedCommand } from "./subprocess.js";
@@ -30,7 +29,7 @@ import {
 import { assertBy, enforce, runCheck } from "./verdict.js";
 
 export { type Builder, createBuilder, type Defaults } from "./builder.js";
-export type { Expected, Pattern } from "./match.js";
+export type { Expected, Pattern } from "../engine/index.js";
 export type {
   ExpectedCall,
   ExpectedCommand,

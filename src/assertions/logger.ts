@@ -1,7 +1,6 @@
 import type { FakeLogger, LogEntry } from "../fakes/index.js";
-import { isObject } from "../engine/snapshot.js";
-import { wantsText } from "./match.js";
-import { checkRecords, entry, type RecordKind } from "./records.js";
+import { entry, isObject, wantsText } from "../engine/index.js";
+import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** An entry in full, or only its message. `args` may be left out if the message was made from them. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { isMatching, P } from "ts-pattern";
 import { expect, test } from "../vitest/index.js";
-import { LazyList, matches, wantsText } from "./match.js";
+import { LazyList, matches, wantsText } from "../engine/index.js";
 
 class Point {
   x = 1;

@@ -1,14 +1,12 @@
-import type { Engine } from "../engine/engine.js";
-import { isObject } from "../engine/snapshot.js";
 import {
+  type Engine,
   type Expected,
-  type Fields,
   FORM,
-  isAsymmetric,
+  isObject,
   isPattern,
   LazyList,
   type Pattern,
-} from "./match.js";
+} from "../engine/index.js";
 import { compare, describe, Misuse, type Verdict } from "./verdict.js";
 
 /** The whole list, in order; or one pattern for all of it, such as `expect.arrayContaining([…])`. */
@@ -27,23 +25,6 @@ export interface RecordKind<Item> {
   isShort?(expected: unknown): boolean;
   /** What `item` is compared as, given what is expected of it. */
   view(item: Item, expected: unknown): unknown;
-}
-
-/** An item of which a test must state all that is `given`, and may state what is `filled` in. */
-export function entry(given: object, filled: object): Fields {
-  const item: Fields = { ...given };
-  for (const key of Reflect.ownKeys(filled)) {
-    if (!Object.hasOwn(item, key)) Object.defineProperty(item, key, { value: (filled as Fields)[key] });
-  }
-  return item;
-}
-
-export const hasFields = (value: object): boolean => Object.keys(value).length > 0;
-
-/** The fields that a test states, in a plain object or in `expect.objectContaining`. None for any other pattern. */
-export function stated(expected: unknown): Fields {
-  if (isAsymmetric(expected)) return stated(expected["sample"]);
-  return isObject(expected) && !isPattern(expected) ? (expected as Fields) : {};
 }
 
 /** An item that nothing could match is refused, because under `.not` it would always pass. */
@@ -76,5 +57,5 @@ export function checkRecords<Item>(
   const list = new LazyList(items.length, (at) => ({
     [FORM]: (wanted: unknown) => kind.view(items[at]!, wanted),
   }));
-  return compare(kind.what, expected, list, engine.secrets);
+  return compare(kind.what, expected, list, engine.redactor);
 }

@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { clip } from "../engine/render.js";
-import { MASK, Secrets } from "../engine/secrets.js";
-import { isObject } from "../engine/snapshot.js";
-import { type Fields, kindOf } from "./match.js";
-import { isSecret, Printer } from "./print.js";
+import {
+  clip,
+  type Fields,
+  isObject,
+  kindOf,
+  isSecret,
+  learnSecrets,
+  MASK,
+  Redactor,
+} from "../engine/index.js";
+import { extendPath } from "./print.js";
 import { describe, listNotes, Misuse, type Verdict } from "./verdict.js";
 import { describedParts, type Path } from "./zod-shape.js";
 
@@ -118,18 +124,17 @@ function faultOf({ path = [], message }: StandardSchemaV1.Issue): Fault {
 
 /** A line for each field. Some libraries quote the value in their message, so that is masked. */
 function describeFaults(faults: readonly Fault[], row: unknown): string[] {
-  const secrets = new Secrets();
-  const print = new Printer(secrets);
-  print.value(row);
+  const redactor = new Redactor();
+  learnSecrets(row, redactor);
   const lines = new Map<string, string>();
   for (const { path, message } of faults) {
-    const where = path.reduce<string>((above, step) => print.path(above, step), "") || "the row";
+    const where = path.reduce<string>((above, step) => extendPath(above, step, redactor), "") || "the row";
     const value = path.reduce<unknown>((above, step) => (above as Fields | undefined)?.[step], row);
     const isHidden =
       typeof value === "string" && value !== "" && path.some((step) => isSecret(`${step}`, value));
     const said = isHidden ? message.replaceAll(`"${value}"`, MASK) : message;
-    if (isHidden) secrets.add(value);
-    if (!lines.has(where)) lines.set(where, `${where}: ${clip(said, LONGEST_MESSAGE, secrets)}`);
+    if (isHidden) redactor.add(value);
+    if (!lines.has(where)) lines.set(where, `${where}: ${clip(said, LONGEST_MESSAGE, redactor)}`);
     if (lines.size > MOST_FAULTS) break;
   }
   return [...lines.values()];

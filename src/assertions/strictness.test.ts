@@ -1,6 +1,6 @@
 import { describe, expect, test } from "../vitest/index.js";
 import { failure } from "./failure.fixture.js";
-import { matches } from "./match.js";
+import { matches } from "../engine/index.js";
 
 const url = "https://api.test/users";
 const request = { method: "POST", url };

@@ -1,8 +1,7 @@
-import type { Engine } from "../engine/engine.js";
+import { entry, hasFields, stated, type Engine, wantsList } from "../engine/index.js";
 import type { Command, FakeSubprocess } from "../fakes/index.js";
 import type { Subprocess } from "../ports/subprocess.js";
-import { wantsList } from "./match.js";
-import { checkRecords, entry, hasFields, type RecordKind, stated } from "./records.js";
+import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A command in full, or only its program and arguments: `["git", "status"]`. */

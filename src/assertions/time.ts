@@ -1,16 +1,24 @@
-import type { Entry } from "../engine/call.js";
-import type { Engine } from "../engine/engine.js";
-import { engineOf } from "../engine/journal.js";
-import type { Method } from "../engine/method.js";
-import { methodOf, portOf } from "../engine/port.js";
-import { count, duration, show } from "../engine/render.js";
-import { showTimer } from "../engine/report.js";
-import { Secrets } from "../engine/secrets.js";
+import {
+  count,
+  duration,
+  type Engine,
+  engineOf,
+  type Entry,
+  isPattern,
+  LazyList,
+  matches,
+  type Method,
+  methodOf,
+  type Pattern,
+  portOf,
+  Redactor,
+  show,
+  showTimer,
+} from "../engine/index.js";
 import { hasWaitedToRetry } from "../fakes/ai/retries.js";
 import { retryDelayOf, sleepDelayOf, toMilliseconds } from "../fakes/workflow/delays.js";
 import type { WorkflowDuration } from "../ports/workflow.js";
-import { isPattern, LazyList, matches, type Pattern } from "./match.js";
-import { Printer } from "./print.js";
+import { showLine } from "./print.js";
 import { checkRecords, type RecordKind } from "./records.js";
 import { compare, describe, engineBehind, listNotes, Misuse, type Verdict } from "./verdict.js";
 
@@ -117,7 +125,7 @@ export function checkCalledInOrder(subject: unknown, expected: unknown): Verdict
     return isListed.get(owner);
   });
   const labels = new LazyList(calls.length, (at) => calls[at]!.owner.label);
-  return compare("The calls to these methods", names, labels, engine.secrets);
+  return compare("The calls to these methods", names, labels, engine.redactor);
 }
 
 /** Whether an expected order speaks of `method`. Two ports may share a name, so a function is told by identity. */
@@ -154,12 +162,11 @@ export function checkRetriesAfter(subject: unknown, delay: unknown): Verdict {
   const pass = asked !== undefined && matches(expected, asked);
 
   function explain(): string {
-    const secrets = new Secrets();
-    const words = (ms: unknown): string =>
-      typeof ms === "number" ? duration(ms) : new Printer(secrets).value(ms);
+    const redactor = new Redactor();
+    const words = (ms: unknown): string => (typeof ms === "number" ? duration(ms) : showLine(ms, redactor));
     if (pass) return `The error asks for a retry after ${words(asked)}, and was expected not to.`;
     const found = asked === undefined ? "names no delay" : `asks for one after ${words(asked)}`;
-    return `Expected a retry after ${words(expected)}, but the error ${found}. It is ${show(subject, secrets)}`;
+    return `Expected a retry after ${words(expected)}, but the error ${found}. It is ${show(subject, redactor)}`;
   }
   return { pass, explain: () => ({ message: explain() }) };
 }

@@ -1,13 +1,17 @@
 import { AssertionError } from "node:assert";
-import type { Engine } from "../engine/engine.js";
-import { engineOf } from "../engine/journal.js";
-import { methodOf, portOf } from "../engine/port.js";
-import { show } from "../engine/render.js";
-import { Secrets } from "../engine/secrets.js";
-import { isObject } from "../engine/snapshot.js";
+import {
+  type Engine,
+  engineOf,
+  isList,
+  isObject,
+  matches,
+  methodOf,
+  portOf,
+  Redactor,
+  show,
+} from "../engine/index.js";
 import { Diff } from "./diff.js";
-import { isList, matches } from "./match.js";
-import { Printer } from "./print.js";
+import { showLine } from "./print.js";
 
 const MOST_NOTES = 5;
 
@@ -39,7 +43,7 @@ export function describe(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (isObject(value) && engineOf((value as { journal?: unknown }).journal)) return "the whole set of ports";
   // A string could be a secret that nothing marks as one.
-  return typeof value === "string" ? "a string" : show(value, new Secrets(), 0);
+  return typeof value === "string" ? "a string" : show(value, new Redactor(), { depth: 0 });
 }
 
 /** The engine behind `subject`, which must be the built-in fake of one of `ports`. */
@@ -59,16 +63,15 @@ export function listNotes(headline: string, notes: readonly string[], most = MOS
 }
 
 /** Compares what happened with what was expected. `what` is a plural, such as "The mails sent". */
-export function compare(what: string, expected: unknown, actual: unknown, secrets: Secrets): Verdict {
+export function compare(what: string, expected: unknown, actual: unknown, redactor: Redactor): Verdict {
   const pass = matches(expected, actual);
   function explain(): Explanation {
     if (pass) {
-      const print = new Printer(secrets);
       // Showing a value can reveal that it is secret, so it is shown twice.
-      print.value(actual);
-      return { message: `${what} match, and were expected not to: ${print.value(actual)}` };
+      showLine(actual, redactor);
+      return { message: `${what} match, and were expected not to: ${showLine(actual, redactor)}` };
     }
-    const { lines, notes } = new Diff(expected, actual, secrets);
+    const { lines, notes } = new Diff(expected, actual, redactor);
     const total = isList(actual) ? ` (${actual.length.toLocaleString("en-US")} in all)` : "";
     return { message: listNotes(`${what}${total} are not as expected.`, notes), diff: lines };
   }

@@ -1,6 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { isObject } from "../engine/snapshot.js";
-import { type Fields, kindOf } from "./match.js";
+import { type Fields, isObject, kindOf } from "../engine/index.js";
 
 /** The way to a part of a value. */
 export type Path = readonly (string | number)[];

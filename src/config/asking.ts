@@ -1,6 +1,6 @@
 // Costly projects run only when they are asked for by name.
 import type { TestProjectsOptions } from "./options.js";
-import { COSTLY, kindOf, muddledKindOf, suffixOf } from "./suffixes.js";
+import { COSTLY, kindOf, misspeltKindOf, suffixOf } from "./suffixes.js";
 
 /** Whether `--project` names it outright. A wildcard or a negation is not asking. */
 export const isNamed = (name: string, filters: readonly string[]): boolean =>
@@ -25,7 +25,7 @@ export function noticeOf(
   if (paths.length > 0 && kinds.length > 0 && kinds.every((kind) => kind in COSTLY))
     return `These files run only when their project is named. Add --project ${kinds.join(" --project ")}.`;
   const notices = files.flatMap((file) => {
-    const kind = muddledKindOf(file);
+    const kind = misspeltKindOf(file);
     return kind
       ? `${file} looks costly, so it runs only with --project ${kind}. End its name with ${suffixOf(kind)}, or take "${kind}" out of it.`
       : [];

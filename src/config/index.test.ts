@@ -29,7 +29,7 @@ test.for([
   expect(picomatch.isMatch(path, globOf(kind))).toBe(true);
 });
 
-test("a file that is held back for a muddled suffix is named in a warning", () => {
+test("a file that is held back for a misspelt suffix is named in a warning", () => {
   const files = [
     "a.test.ts",
     "a.real.e2e.test.ts",

@@ -27,12 +27,12 @@ export const hasTestEnding = (path: string): boolean => ENDING.test(path);
 const stemOf = (path: string): string => path.replace(ENDING, "").replace(/\.posix(?=\.|$)/g, "");
 
 /** A costly word beside the wrong suffix, or after it. `.local.integration` says only where a test runs. */
-const MUDDLED =
+const MISSPELT =
   /(?:^|[\\/.])(?:(real)\.integration|(happy)\.e2e|(?:e2e|integration)\.(real|happy)|e2e\.(local))$/;
 
-/** The costly kind that a muddled suffix was probably meant for. */
-export const muddledKindOf = (path: string): CostlyKind | undefined =>
-  MUDDLED.exec(stemOf(path))?.slice(1).join("") as CostlyKind | undefined;
+/** The costly kind that a misspelt suffix was probably meant for. */
+export const misspeltKindOf = (path: string): CostlyKind | undefined =>
+  MISSPELT.exec(stemOf(path))?.slice(1).join("") as CostlyKind | undefined;
 
 /** The suffix that gives a file this kind. */
 export const suffixOf = (kind: Kind): string => `${INFIXES[kind]}.test`;
@@ -42,7 +42,7 @@ export function kindOf(path: string): Kind {
   const stem = stemOf(path);
   const dotted = `.${stem.replace(/[\\/](?=[^\\/]*$)/, "/.")}`;
   return (
-    muddledKindOf(path) ?? KINDS.find((kind) => (kind in COSTLY ? dotted : stem).endsWith(INFIXES[kind]))!
+    misspeltKindOf(path) ?? KINDS.find((kind) => (kind in COSTLY ? dotted : stem).endsWith(INFIXES[kind]))!
   );
 }
 

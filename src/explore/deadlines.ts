@@ -1,4 +1,4 @@
-import type { Timer } from "../engine/timer-queue.js";
+import type { Timer } from "../engine/index.js";
 import type { Run } from "./run.js";
 
 /** With more timers than this they are read only now and then, so that the cost of a call stays level. */

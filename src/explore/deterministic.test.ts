@@ -29,10 +29,10 @@ test.each([
 
 test("neither run's secret is shown", async () => {
   const exploring = assertDeterministic(({ journal }) => {
-    const api = journal.record("api", { login: async (password: string) => password.length });
-    return { act: () => api.login(`hunter${Math.random()}`) };
+    const api = journal.record("api", { login: async (_user: string, password: string) => password.length });
+    return { act: () => api.login("ada", `hunter${Math.random()}`) };
   });
-  await expect(exploring).rejects.toThrow('call.args[0] was "***", then "***"');
+  await expect(exploring).rejects.toThrow('call.args[1] was "***", then "***"');
 });
 
 test("a body is compared wherever it was given", async () => {

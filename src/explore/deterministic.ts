@@ -1,5 +1,5 @@
-import { z } from "zod";
 import type { FakePortsOptions } from "../fakes/ports.js";
+import { numberBetween } from "../options/index.js";
 import { difference, freeze } from "./difference.js";
 import { CLEAN_PLAN, Exploration, type ExplorationResult } from "./exploration.js";
 import { checkOptions } from "./options.js";
@@ -13,7 +13,7 @@ export interface DeterminismOptions extends FakePortsOptions {
   readonly tickMs?: number | undefined;
 }
 
-const SHAPE = { tickMs: z.number().min(1).max(60_000).optional() };
+const RULES = { tickMs: numberBetween(1, 60_000) };
 
 /**
  * Runs a scenario twice, with the real clock ticking in between, and rejects at the first point where the
@@ -24,7 +24,7 @@ export async function assertDeterministic<Value>(
   options: DeterminismOptions = {},
 ): Promise<ExplorationResult> {
   const explorer = "assertDeterministic";
-  const ports = checkOptions(explorer, options, SHAPE);
+  const ports = checkOptions(explorer, options, RULES);
   return Exploration.of({ explorer, scenario, ports }, async (exploration) => {
     const ends: { outcome: unknown; snapshot: unknown }[] = [];
     async function play(run: Run): Promise<void> {

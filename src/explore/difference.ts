@@ -1,8 +1,6 @@
 import { EventEmitter } from "node:events";
 import { inspect, isDeepStrictEqual, types } from "node:util";
-import { clip, showNamed } from "../engine/render.js";
-import { isSecretName, type Secrets } from "../engine/secrets.js";
-import { isObject, snapshot } from "../engine/snapshot.js";
+import { clip, isObject, isSecretName, type Redactor, show, snapshot } from "../engine/index.js";
 import type { Run } from "./run.js";
 
 /** An object as it was at one moment. */
@@ -116,9 +114,9 @@ function firstDifference(left: unknown, right: unknown): Place | undefined {
 }
 
 /** Long texts are shown from a little before the place where they part. Masking comes first, as a cut could split a secret. */
-function fromParting(sides: readonly unknown[], secrets: readonly Secrets[]): readonly unknown[] {
+function fromParting(sides: readonly unknown[], redactor: readonly Redactor[]): readonly unknown[] {
   if (!sides.every((side) => typeof side === "string")) return sides;
-  const [a, b] = sides.map((side, at) => secrets[at]!.mask(side)) as [string, string];
+  const [a, b] = sides.map((side, at) => redactor[at]!.mask(side)) as [string, string];
   let same = 0;
   while (same < a.length && a[same] === b[same]) same++;
   return same < 40 ? [a, b] : [a, b].map((text) => `…${text.slice(same - 20)}`);
@@ -140,13 +138,13 @@ export function difference(
 ): string | undefined {
   const place = firstDifference(values[0], values[1]);
   if (!place) return undefined;
-  const secrets = runs.map((run) => run.learnSecrets());
+  const redactor = runs.map((run) => run.learnSecrets());
   const secretName = place.keys.find(isSecretName);
-  const [first, second] = fromParting(place.sides, secrets).map((side, at) => {
+  const [first, second] = fromParting(place.sides, redactor).map((side, at) => {
     const value = side instanceof Frozen ? side.original : side;
     return side === ABSENT
       ? "absent"
-      : clip(showNamed(secretName, value, secrets[at]!, 2), 140, secrets[at]!);
+      : clip(show(value, redactor[at]!, { name: secretName, depth: 2 }), 140, redactor[at]!);
   });
-  return `${name}${clip(place.keys.map(showKey).join(""), 120, secrets[0]!)} was ${first}, then ${second}`;
+  return `${name}${clip(place.keys.map(showKey).join(""), 120, redactor[0]!)} was ${first}, then ${second}`;
 }

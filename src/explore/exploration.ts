@@ -1,5 +1,4 @@
-import type { Entry } from "../engine/call.js";
-import { count } from "../engine/render.js";
+import { count, type Entry } from "../engine/index.js";
 import type { FakePortsOptions } from "../fakes/index.js";
 import { routingRejections } from "./context.js";
 import { causeOf, describeFindings, describeSteps, describeTimeline, ExplorationError } from "./failure.js";

@@ -1,10 +1,17 @@
 import { match } from "ts-pattern";
-import type { Entry } from "../engine/call.js";
-import { callSite, framesOf } from "../engine/call-site.js";
-import { describeProblems } from "../engine/problems.js";
-import { clip, count, duration, show } from "../engine/render.js";
-import type { Secrets } from "../engine/secrets.js";
-import { showCall, timeline } from "../engine/timeline.js";
+import {
+  callSite,
+  clip,
+  count,
+  describeProblems,
+  duration,
+  type Entry,
+  framesOf,
+  type Redactor,
+  show,
+  showCall,
+  timeline,
+} from "../engine/index.js";
 import type { ActCall } from "./program.js";
 import type { Finding, Run } from "./run.js";
 
@@ -34,13 +41,13 @@ export class ExplorationError extends Error {
 
 const indent = (text: string): string => `  ${text.replaceAll("\n", "\n  ")}`;
 
-function describeError(error: unknown, secrets: Secrets): string {
-  if (!(error instanceof Error)) return show(error, secrets);
-  const lines = [clip(`${error.name}: ${error.message.trim()}`, LONGEST_MESSAGE, secrets)];
+function describeError(error: unknown, redactor: Redactor): string {
+  if (!(error instanceof Error)) return show(error, redactor);
+  const lines = [clip(`${error.name}: ${error.message.trim()}`, LONGEST_MESSAGE, redactor)];
   // Vitest's messages cut their values short, and leave them whole in these fields.
   if (error.message.includes("…") && "actual" in error && "expected" in error) {
     for (const side of ["expected", "actual"] as const)
-      lines.push(`${side}: ${clip(show(error[side], secrets), 300, secrets)}`);
+      lines.push(`${side}: ${clip(show(error[side], redactor), 300, redactor)}`);
   }
   const site = callSite(error.stack);
   return [...lines, ...(site ? [`at ${site}`] : [])].join("\n  ");
@@ -50,10 +57,10 @@ function describeError(error: unknown, secrets: Secrets): string {
 export function causeOf({ findings, engine }: Run): Error | undefined {
   const error = findings.find((finding) => "error" in finding)?.error;
   if (!(error instanceof Error)) return undefined;
-  const copy = new Error(clip(error.message, LONGEST_MESSAGE, engine.secrets));
+  const copy = new Error(clip(error.message, LONGEST_MESSAGE, engine.redactor));
   Object.defineProperty(copy, "name", { value: error.name });
   const frames = framesOf(error.stack);
-  copy.stack = [`${copy.name}: ${copy.message}`, ...frames.map(engine.secrets.mask)].join("\n");
+  copy.stack = [`${copy.name}: ${copy.message}`, ...frames.map(engine.redactor.mask)].join("\n");
   return copy;
 }
 
@@ -83,17 +90,17 @@ export function describeSteps({ program }: Run): string {
 }
 
 function describeFinding(finding: Finding, { engine, program, leftInFlight }: Run): string {
-  const { secrets } = engine;
+  const { redactor } = engine;
   return match(finding)
-    .with({ kind: "threw" }, ({ step, error }) => `\`${step}\` threw ${describeError(error, secrets)}`)
+    .with({ kind: "threw" }, ({ step, error }) => `\`${step}\` threw ${describeError(error, redactor)}`)
     .with(
       { kind: "unhandled" },
       ({ error }) =>
-        `A rejection went unhandled, which would end the process. An \`await\` or a \`catch\` is missing.\n  ${describeError(error, secrets)}`,
+        `A rejection went unhandled, which would end the process. An \`await\` or a \`catch\` is missing.\n  ${describeError(error, redactor)}`,
     )
     .with(
       { kind: "stalled" },
-      ({ error }) => `The run never ended. ${secrets.mask((error as Error).message)}`,
+      ({ error }) => `The run never ended. ${redactor.mask((error as Error).message)}`,
     )
     .with(
       { kind: "hang" },
@@ -127,7 +134,11 @@ export function describeFindings(run: Run): string {
     !program.crash &&
     !findings.some((one) => one.kind === "threw" && one.step === "act")
   ) {
-    const shown = clip(show(outcome.ok ? outcome.value : outcome.error, engine.secrets), 200, engine.secrets);
+    const shown = clip(
+      show(outcome.ok ? outcome.value : outcome.error, engine.redactor),
+      200,
+      engine.redactor,
+    );
     const value = outcome.ok && outcome.value === undefined ? "" : ` with ${shown}`;
     lines.unshift(`The act ${outcome.ok ? "resolved" : "rejected"}${value}.`);
   }

@@ -1,7 +1,11 @@
-import { unlessAborted } from "../engine/abort.js";
-import type { Call, Entry } from "../engine/call.js";
-import { failsAfter, failsBefore } from "../engine/faults.js";
-import type { Fault } from "../engine/port.js";
+import {
+  type Call,
+  type Entry,
+  failsAfter,
+  failsBefore,
+  type Fault,
+  unlessAborted,
+} from "../engine/index.js";
 
 const injected = (call: Call): Error =>
   new Error(`${(call as Entry).owner.label} failed (an injected fault)`);

@@ -34,7 +34,7 @@ export async function assertIdempotent<Value>(
       await twice.act(CLEAN_PLAN);
       states.push(await stateOf(twice));
       await twice.check();
-      twice.headings.set(twice.engine.calls.length, "the second act");
+      twice.headings.set(twice.engine.callsMade, "the second act");
       await twice.act(CLEAN_PLAN);
       states.push(await stateOf(twice));
     });

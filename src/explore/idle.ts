@@ -1,5 +1,4 @@
-import type { Entry } from "../engine/call.js";
-import type { Engine } from "../engine/engine.js";
+import type { Engine, Entry } from "../engine/index.js";
 import type { ActCall, Program } from "./program.js";
 
 /** Asked whenever all is idle, with the elapsed time of the next timer. Says whether the wait is over. */
@@ -38,18 +37,17 @@ export function watchForHang({ time }: Engine, program: Program): Watch {
  * Says when the calls from `first` on have landed, or never will. With `withSleeps`, code that is asleep
  * counts too: after `Promise.all` rejects, its other branches still have their clean-up to do.
  */
-export function watchForDrain(
-  { time, calls }: Engine,
-  program: Program,
-  first: number,
-  withSleeps: boolean,
-): Watch {
-  const lastMoment = time.elapsed + DRAIN_MS;
+export function watchForDrain(engine: Engine, program: Program, first: number, withSleeps: boolean): Watch {
+  const lastMoment = engine.time.elapsed + DRAIN_MS;
   const isWaitedFor = (call: Entry): boolean =>
-    !call.outcome && (withSleeps || !call.owner.port.traits.isBackground) && call !== program.hung?.entry;
-  let at = first;
+    call.index >= first &&
+    !call.outcome &&
+    (withSleeps || !call.owner.port.traits.isBackground) &&
+    call !== program.hung?.entry;
+  let at = 0;
   return (next) => {
+    const { calls } = engine;
     while (at < calls.length && !isWaitedFor(calls[at]!)) at++;
-    return at === calls.length || next > lastMoment;
+    return at >= calls.length || next > lastMoment;
   };
 }

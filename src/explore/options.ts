@@ -1,5 +1,5 @@
-import { z } from "zod";
-import type { FakePortsOptions } from "../fakes/ports.js";
+import { type FakePortsOptions, PORT_OPTIONS } from "../fakes/ports.js";
+import { checkFields, type FieldRule, TEXT, wholeNumberFrom } from "../options/index.js";
 
 /** The options of the explorers that rerun a scenario many times. Each run's ports get those of `createFakePorts`. */
 export interface RerunOptions extends FakePortsOptions {
@@ -12,23 +12,14 @@ export interface RerunOptions extends FakePortsOptions {
   readonly replay?: string | undefined;
 }
 
-/** `createFakePorts` checks these itself. */
-const PORTS_SHAPE = {
-  now: z.any().optional(),
-  seed: z.any().optional(),
-  files: z.any().optional(),
-  env: z.any().optional(),
-  limits: z.any().optional(),
-} satisfies Record<keyof FakePortsOptions, z.ZodType>;
+export const RERUN_RULES = { maxRuns: wholeNumberFrom(1), replay: TEXT };
 
-export const RERUN_SHAPE = { maxRuns: z.int().min(1).optional(), replay: z.string().optional() };
-
-/** Throws unless `options` holds only the ports' options and those in `shape`. Gives the ports' options. */
-export function checkOptions(explorer: string, options: unknown, shape: z.ZodRawShape): FakePortsOptions {
-  const schema = z.strictObject({ ...shape, ...PORTS_SHAPE });
-  const { data, error } = schema.safeParse(options);
-  if (!error) return z.object(PORTS_SHAPE).parse(data);
-  throw new TypeError(
-    `${explorer} was given bad options. It takes ${Object.keys(schema.shape).join(", ")}.\n${z.prettifyError(error)}`,
-  );
+/** Throws unless `options` holds only the ports' options and those in `rules`. Gives the ports' options. */
+export function checkOptions(
+  explorer: string,
+  options: object,
+  rules: Record<string, FieldRule>,
+): FakePortsOptions {
+  checkFields(`The options of ${explorer}`, options, { ...rules, ...PORT_OPTIONS });
+  return Object.fromEntries(Object.entries(options).filter(([name]) => name in PORT_OPTIONS));
 }

@@ -1,7 +1,12 @@
-import type { Entry } from "../engine/call.js";
-import type { Engine } from "../engine/engine.js";
-import type { Fault, Gate, Proceed } from "../engine/port.js";
-import { delayGate } from "../engine/waits.js";
+import {
+  delayGate,
+  type Engine,
+  type Entry,
+  type Fault,
+  type Gate,
+  isPlainPromise,
+  type Proceed,
+} from "../engine/index.js";
 import { type Actor, actors } from "./context.js";
 import { faultsOf, isHang, never, reachesOut } from "./faults.js";
 import type { Plan, Step, Target } from "./plan.js";
@@ -20,11 +25,6 @@ export interface ActCall extends Target {
 /** Ends a crashed act. The code sees it only at a synchronous call, which cannot be left unanswered. */
 export class CrashError extends Error {
   override readonly name = "CrashError";
-}
-
-/** A promise with methods of its own must reach its caller as it is. */
-function isPlainPromise(value: unknown): value is Promise<unknown> {
-  return value instanceof Promise && value.constructor === Promise && Object.keys(value).length === 0;
 }
 
 /**
@@ -52,6 +52,7 @@ export class Program {
   /** For each faulted call, the ways to return the listed answers that it took. */
   readonly #taken = new Map<unknown, (() => void)[]>();
   readonly #takenEarlier: (() => void)[] = [];
+  #plan: Plan | undefined;
 
   constructor(engine: Engine, run: Actor["run"]) {
     this.#engine = engine;
@@ -65,19 +66,24 @@ export class Program {
 
   /** Applies `plan` to the calls from now on. */
   follow(plan: Plan): void {
-    this.#engine.plan = (entry) => this.#gate(entry, plan);
-    this.#engine.problems.onTake = (putBack, call) =>
-      (this.#taken.get(call) ?? actors.getStore()?.taken ?? this.#takenEarlier).push(putBack);
+    this.#plan = plan;
+  }
+
+  /** Notes how to return a listed answer that a script gave out. */
+  noteTaken(putBack: () => void, call: unknown): void {
+    if (this.#plan) (this.#taken.get(call) ?? actors.getStore()?.taken ?? this.#takenEarlier).push(putBack);
   }
 
   /** From now on its calls are starved, and only other code's take effect. */
   kill(): void {
     this.isDead = true;
-    this.#engine.plan = undefined;
-    this.#engine.isCallerDead = () => {
-      const actor = actors.getStore();
-      return actor?.run === this.#run && actor.isProgram;
-    };
+    this.#plan = undefined;
+  }
+
+  /** Whether the caller is this program, and it is dead. */
+  isCallerDead(): boolean {
+    const actor = this.isDead ? actors.getStore() : undefined;
+    return actor?.run === this.#run && actor.isProgram;
   }
 
   /** Removes a crashed program's timers. One that a finished call left in a user's port, such as a lease's, stays. */
@@ -88,11 +94,13 @@ export class Program {
     }
   }
 
-  #gate(entry: Entry, plan: Plan): Gate | undefined {
-    if (!reachesOut(entry)) return undefined;
+  /** The gate for a call that has just begun. */
+  gate(entry: Entry): Gate | undefined {
+    const plan = this.#plan;
+    if (!plan || !reachesOut(entry)) return undefined;
     const actor = actors.getStore();
     if (actor?.run === this.#run && !actor.isProgram) return undefined;
-    const { label } = entry.owner;
+    const { label } = entry;
     const nth = (this.#counts.get(label) ?? 0) + 1;
     this.#counts.set(label, nth);
     const call: ActCall = { entry, label, nth, isAsync: false };

@@ -1,15 +1,19 @@
-import type { Entry, Outcome } from "../engine/call.js";
-import type { Engine } from "../engine/engine.js";
-import { engineOf } from "../engine/journal.js";
-import { Problem } from "../engine/problems.js";
-import type { Secrets } from "../engine/secrets.js";
-import { StalledError } from "../engine/time.js";
-import { timeline } from "../engine/timeline.js";
+import {
+  type Engine,
+  engineOf,
+  type Entry,
+  type Outcome,
+  Problem,
+  type Redactor,
+  StalledError,
+  StoppedError,
+  timeline,
+} from "../engine/index.js";
 import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/ports.js";
 import { type Actor, actors } from "./context.js";
 import { watchForDrain, watchForHang, type Watch } from "./idle.js";
 import type { Plan } from "./plan.js";
-import { Program } from "./program.js";
+import { CrashError, Program } from "./program.js";
 import { checkedSteps, type RunFacts, type Scenario, type ScenarioSteps } from "./scenario.js";
 
 const CALLS_READ_FOR_SECRETS = 2_000;
@@ -40,6 +44,8 @@ export class Run {
   readonly #inspections = new Set<Entry>();
   readonly ports: FakePorts;
   readonly #outsider: Actor = { run: this, isProgram: false };
+  readonly #inspector: Actor = { run: this, isProgram: false };
+  #onIdle: Watch | undefined;
   /** The problem that stopped the run, which is told as a finding of its own. */
   #limit: Problem | undefined;
   steps!: ScenarioSteps;
@@ -59,8 +65,14 @@ export class Run {
   constructor(options: FakePortsOptions) {
     this.ports = createFakePorts(options);
     this.engine = engineOf(this.ports.journal)!;
-    this.engine.isAttended = true;
-    this.program = new Program(this.engine, this);
+    const program = (this.program = new Program(this.engine, this));
+    this.engine.attach({
+      gate: (call) =>
+        actors.getStore() === this.#inspector ? void this.#inspections.add(call) : program.gate(call),
+      isCallerDead: () => program.isCallerDead(),
+      taken: (putBack, call) => program.noteTaken(putBack, call),
+      idle: (next, hasRealTimer) => this.#onIdle?.(next, hasRealTimer) ?? false,
+    });
   }
 
   /** The journal, less what `check` and `snapshot` asked. */
@@ -79,9 +91,9 @@ export class Run {
   }
 
   /** Gives its secrets, with those that only the names in its calls reveal. For use before any report. */
-  learnSecrets(): Secrets {
+  learnSecrets(): Redactor {
     timeline(this.engine.calls, { limit: CALLS_READ_FOR_SECRETS });
-    return this.engine.secrets;
+    return this.engine.redactor;
   }
 
   /** Arranges the scenario and calls `body`, all under the virtual clock. What goes wrong is in `findings`. */
@@ -113,7 +125,7 @@ export class Run {
    */
   async act(plan: Plan, onEarlySuccess?: () => Promise<void>): Promise<void> {
     const { engine, program } = this;
-    const first = engine.calls.length;
+    const first = engine.callsMade;
     let early: Promise<void> | undefined;
     this.outcome = undefined;
     program.follow(plan);
@@ -133,7 +145,7 @@ export class Run {
       isDrained ??= watchForDrain(engine, program, first, !this.outcome.ok && program.struck.length > 0);
       return isDrained(next, hasRealTimer);
     });
-    this.hasCalled ||= engine.calls.length > first;
+    this.hasCalled ||= engine.callsMade > first;
     if (program.crash) await this.#recover(program.crash);
     else if (!this.outcome) this.findings.push({ kind: "hang" });
     await early;
@@ -154,15 +166,7 @@ export class Run {
 
   /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */
   async inspect(step: "check" | "snapshot", fn: () => unknown): Promise<unknown> {
-    const { engine } = this;
-    const { plan } = engine;
-    const inspector = { ...this.#outsider };
-    engine.plan = (call) => {
-      if (actors.getStore() !== inspector) return this.program.isDead ? undefined : plan?.(call);
-      this.#inspections.add(call);
-      return undefined;
-    };
-    const outcome = await actors.run(inspector, outcomeOf, fn);
+    const outcome = await actors.run(this.#inspector, outcomeOf, fn);
     if (outcome.ok) return outcome.value;
     this.findings.push({ kind: "threw", step, error: outcome.error });
     return undefined;
@@ -177,14 +181,13 @@ export class Run {
 
   /** Resolves, with time standing still, when all is idle and `isOver` says so. */
   #until(isOver: Watch): Promise<void> {
-    const { time } = this.engine;
     return new Promise((resolve) => {
-      time.onIdle = (next, hasRealTimer) => {
+      this.#onIdle = (next, hasRealTimer) => {
         if (!isOver(next, hasRealTimer)) {
           this.onMove?.(next);
           return false;
         }
-        time.onIdle = undefined;
+        this.#onIdle = undefined;
         resolve();
         return true;
       };
@@ -195,7 +198,7 @@ export class Run {
     const { engine, program, steps } = this;
     this.outcome = { ok: false, error: crash };
     program.dropTimers();
-    this.headings.set(engine.calls.length, "the process is gone, and recover starts");
+    this.headings.set(engine.callsMade, "the process is gone, and recover starts");
     const outcome = await actors.run(this.#outsider, outcomeOf, () => steps.recover?.());
     if (!outcome.ok) this.findings.push({ kind: "threw", step: "recover", error: outcome.error });
   }
@@ -207,8 +210,9 @@ export class Run {
     const problems = this.engine.problems.list().filter((problem) => {
       if (problem.kind === "in-flight" || problem === this.#limit) return false;
       // A dead program's synchronous calls throw, perhaps out of a timer's callback.
-      if (problem.kind === "threw" && crash) return !/CrashError|test had been stopped/.test(problem.message);
-      if (problem.kind === "unused" || problem.kind === "held") return isClean && !isFailing;
+      if (problem.kind === "threw" && crash)
+        return !(problem.cause instanceof CrashError || problem.cause instanceof StoppedError);
+      if (["unused", "held", "not-given"].includes(problem.kind)) return isClean && !isFailing;
       // A fault may rightly lead to more calls than a list has answers. That is told only where it may explain a failure.
       return problem.kind !== "exhausted" || struck.length === 0 || isFailing;
     });

@@ -1,7 +1,4 @@
-import type { Entry } from "../engine/call.js";
-import { startRealTimer } from "../engine/real-work.js";
-import { duration } from "../engine/render.js";
-import { showCall } from "../engine/timeline.js";
+import { duration, type Entry, showCall, startRealTimer } from "../engine/index.js";
 import type { RecordedRequest } from "../fakes/index.js";
 import { difference, freeze } from "./difference.js";
 import type { Exploration } from "./exploration.js";

@@ -1,7 +1,6 @@
 import { inspect } from "node:util";
 import type { Promisable } from "type-fest";
-import type { Outcome } from "../engine/call.js";
-import { isObject } from "../engine/snapshot.js";
+import { isObject, type Outcome } from "../engine/index.js";
 import type { FakePorts } from "../fakes/ports.js";
 
 /** What an explorer did to one run. */

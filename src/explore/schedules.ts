@@ -1,8 +1,8 @@
-import { z } from "zod";
-import { Seeded } from "../engine/seeded.js";
+import { Seeded } from "../engine/index.js";
+import { either, numberBetween, wholeNumberFrom } from "../options/index.js";
 import { Deadlines } from "./deadlines.js";
 import { Exploration, type ExplorationResult, stepsOf } from "./exploration.js";
-import { checkOptions, RERUN_SHAPE, type RerunOptions } from "./options.js";
+import { checkOptions, RERUN_RULES, type RerunOptions } from "./options.js";
 import { type Plan, planOf } from "./plan.js";
 import type { Run } from "./run.js";
 import type { Scenario } from "./scenario.js";
@@ -27,12 +27,13 @@ export interface ScheduleOptions extends RerunOptions {
   readonly maxLatencyMs?: number | undefined;
 }
 
-const SHAPE = {
-  seeds: z
-    .union([z.int().min(1), z.array(z.int()).min(1)], "Expected a count from 1, or a list of whole numbers")
-    .optional(),
-  maxLatencyMs: z.number().min(0.001).max(Number.MAX_SAFE_INTEGER).optional(),
-  ...RERUN_SHAPE,
+const RULES = {
+  seeds: either(wholeNumberFrom(1), [
+    "a list of whole numbers",
+    (seeds) => Array.isArray(seeds) && seeds.length > 0 && seeds.every(Number.isSafeInteger),
+  ]),
+  maxLatencyMs: numberBetween(0.001, Number.MAX_SAFE_INTEGER),
+  ...RERUN_RULES,
 };
 
 /** The methods whose every call gave a promise. */
@@ -110,7 +111,7 @@ export async function exploreSchedules<Value>(
   options: ScheduleOptions = {},
 ): Promise<ExplorationResult> {
   const explorer = "exploreSchedules";
-  const ports = checkOptions(explorer, options, SHAPE);
+  const ports = checkOptions(explorer, options, RULES);
   const { maxRuns, replay } = options;
   return Exploration.of({ explorer, scenario, ports, maxRuns, canReplay: true }, (exploration) =>
     replay === undefined ? explore(exploration, options) : exploration.replay(replay),

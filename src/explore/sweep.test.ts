@@ -194,11 +194,12 @@ describe("a crash", () => {
     expect(woken).toEqual([]);
   });
 
-  test("stops the calls that are in flight beside it", async () => {
-    expect(await statesAfterCrashes((repo) => Promise.all([repo.save("a"), repo.save("b")]))).toEqual([
-      "R",
-      "aR",
-    ]);
+  test("stops the calls that come after it", async () => {
+    expect(
+      await statesAfterCrashes((repo) =>
+        Promise.all([repo.save("a"), Promise.resolve().then(() => repo.save("b"))]),
+      ),
+    ).toEqual(["R", "aR"]);
   });
 
   test("inside an interval's callback ends the interval, and is not the callback's error", async () => {
@@ -347,21 +348,23 @@ describe("what a fault leads to", () => {
 describe("the report", () => {
   test("names the fault, shows the timeline and the replay, and has no secret", async () => {
     const error = await failure(({ journal }) => {
-      const api = journal.record("api", { login: async (password: string) => password.length });
+      const api = journal.record("api", {
+        login: async (_user: string, password: string) => password.length,
+      });
       return {
-        act: () => api.login("hunter2222"),
+        act: () => api.login("ada", "hunter2222"),
         check: ({ ok }) => ok || Promise.reject(Object.assign(new Error("hunter2222 failed"), { stack: "" })),
       };
     });
     expect(error.message.split("\n")).toEqual([
       "sweepFaults found a failure:",
-      "  api.login(***): it failed, and had no effect.",
+      '  api.login("ada", ***): it failed, and had no effect.',
       "",
       "The act rejected with Error: api.login failed (an injected fault).",
       "`check` threw Error: *** failed",
       "",
       "Timeline (virtual time):",
-      "  +0ms  api.login(***) ✗ Error: api.login failed (an injected fault)  ← fails-before",
+      '  +0ms  api.login("ada", ***) ✗ Error: api.login failed (an injected fault)  ← fails-before',
       "",
       'To replay just this run, add the option { replay: "api.login#1:fails-before" }',
     ]);
@@ -398,7 +401,7 @@ test.each<[string, unknown, object]>([
   ["`act` threw Error: ENOENT", ({ fs }: FakePorts) => ({ act: () => fs.readFile("/a") }), {}],
   ["no call that fits fs.rm#1:io-error", () => ({ act() {} }), { replay: "fs.rm#1:io-error" }],
   ['"nonsense" is not a replay', () => ({ act() {} }), { replay: "nonsense" }],
-  ['Unrecognized key: "dept"', () => ({ act() {} }), { dept: 2 }],
+  ['cannot have "dept"', () => ({ act() {} }), { dept: 2 }],
   ['an unknown step, "chek"', () => ({ act() {}, chek() {} }), {}],
   ["`act` is not a function", () => ({}), {}],
   ["The scenario gave undefined", () => {}, {}],

@@ -1,8 +1,8 @@
-import { z } from "zod";
-import type { Call } from "../engine/call.js";
+import type { Call } from "../engine/index.js";
+import { either, FLAG, FUNCTION, listOf, oneOf, TEXT } from "../options/index.js";
 import { Exploration, type ExplorationResult, stepsOf } from "./exploration.js";
 import { faultsOf, isHang } from "./faults.js";
-import { checkOptions, RERUN_SHAPE, type RerunOptions } from "./options.js";
+import { checkOptions, RERUN_RULES, type RerunOptions } from "./options.js";
 import { type Action, planOf, printStep, type Step } from "./plan.js";
 import type { ActCall } from "./program.js";
 import type { Run } from "./run.js";
@@ -24,16 +24,14 @@ export interface SweepOptions extends RerunOptions {
   readonly hangs?: boolean | undefined;
 }
 
-const filter = z
-  .union([z.string(), z.array(z.string()), z.function()], "Expected a name, a list of names or a function")
-  .optional();
+const FILTER = either(TEXT, listOf(TEXT), FUNCTION);
 
-const SHAPE = {
-  only: filter,
-  except: filter,
-  depth: z.literal([1, 2]).optional(),
-  hangs: z.boolean().optional(),
-  ...RERUN_SHAPE,
+const RULES = {
+  only: FILTER,
+  except: FILTER,
+  depth: oneOf(1, 2),
+  hangs: FLAG,
+  ...RERUN_RULES,
 };
 
 const CRASHES = [
@@ -51,6 +49,7 @@ function nextSteps({ program, steps }: Run, { only, except, hangs = true }: Swee
   if (program.crash) return [];
   return program.calls.slice(program.calls.findLastIndex((call) => call.step) + 1).flatMap((call) => {
     const { entry, label, nth, isAsync } = call;
+    if (entry.details.isBuilder) return [];
     const faults = faultsOf(entry, isAsync).map(({ name }) => ({ kind: "fault" as const, name }));
     return [...faults, ...(steps.recover ? CRASHES : [])]
       .filter(({ name }) => hangs || !isHang(name))
@@ -127,7 +126,7 @@ export async function sweepFaults<Value>(
   options: SweepOptions = {},
 ): Promise<ExplorationResult> {
   const explorer = "sweepFaults";
-  const ports = checkOptions(explorer, options, SHAPE);
+  const ports = checkOptions(explorer, options, RULES);
   const { maxRuns, replay } = options;
   return Exploration.of({ explorer, scenario, ports, maxRuns, canReplay: true }, (exploration) =>
     replay === undefined ? sweep(exploration, options) : exploration.replay(replay),

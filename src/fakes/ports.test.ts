@@ -3,16 +3,16 @@ import { createFakePorts } from "./index.js";
 
 test("a misspelt option is refused", () => {
   expect(() => createFakePorts({ file: {} } as never)).toThrow(
-    'createFakePorts has no option "file". It takes now, seed, files, env, limits.',
+    'The options of createFakePorts cannot have "file". Use any of now, seed, files, env, limits, real.',
   );
 });
 
 test("a misspelt or senseless limit is refused", () => {
   expect(() => createFakePorts({ limits: { call: 1 } as never })).toThrow(
-    'There is no limit "call". The limits are calls, failedCalls, heap, timers, stuckMs, realWorkMs.',
+    'The option `limits` cannot have "call". Use any of calls, failedCalls, heap, timers, stuckMs, realWorkMs.',
   );
   expect(() => createFakePorts({ limits: { timers: 0 } })).toThrow(
-    'The limit "timers" must be a number above 0, or Infinity, and is 0.',
+    'The option `limits`: "timers" must be a number above 0, or Infinity.',
   );
 });
 

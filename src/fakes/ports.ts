@@ -1,6 +1,5 @@
-import { Engine } from "../engine/engine.js";
-import { createJournal, type Journal } from "../engine/journal.js";
-import type { Limits } from "../engine/limits.js";
+import { createJournal, Engine, type Journal, type Limits } from "../engine/index.js";
+import { ANYTHING, checkFields, each, FLAG } from "../options/index.js";
 import type { Ports } from "../ports/index.js";
 import { createFakeAi, type FakeAi } from "./ai/index.js";
 import { createFakeClock, type FakeClock, type Moment, toEpoch } from "./clock/index.js";
@@ -14,7 +13,9 @@ import { createFakeSubprocess, type FakeSubprocess } from "./subprocess/index.js
 import { createFakeWorkflow, type FakeWorkflow } from "./workflow/index.js";
 
 const DEFAULT_NOW = Date.UTC(2030, 0, 1);
-const OPTIONS = ["now", "seed", "files", "env", "limits"];
+
+/** The options of `createFakePorts`. Those that take anything here are checked by the fake that uses them. */
+export const PORT_OPTIONS = { ...each(["now", "seed", "files", "env", "limits"], ANYTHING), real: FLAG };
 
 export interface FakePortsOptions {
   /** The wall clock at the start. Default 2030-01-01T00:00:00Z. */
@@ -27,6 +28,8 @@ export interface FakePortsOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** Where code counts as runaway or stuck. */
   readonly limits?: Limits;
+  /** The whole test is on real things, so its connections may leave the machine. */
+  readonly real?: boolean;
 }
 
 /** Every fake, and the journal that they share. */
@@ -46,13 +49,11 @@ export interface FakePorts extends Ports {
 
 /** A fresh outside world in memory. It shares nothing with any other, and replaces no global. */
 export function createFakePorts(options: FakePortsOptions = {}): FakePorts {
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (unknown)
-    throw new TypeError(`createFakePorts has no option "${unknown}". It takes ${OPTIONS.join(", ")}.`);
+  checkFields("The options of createFakePorts", options, PORT_OPTIONS);
   const { now = DEFAULT_NOW, seed = 1, files = {}, env: variables = {}, limits } = options;
-  const engine = new Engine({ now: toEpoch(now, "The option `now`"), seed, limits });
+  const engine = new Engine({ now: toEpoch(now, "The option `now`"), seed, limits, isReal: options.real });
   const { env, cwd, homedir } = createFakeEnv(engine, variables);
-  return {
+  return engine.host({
     ai: createFakeAi(engine),
     clock: createFakeClock(engine),
     email: createFakeEmail(engine),
@@ -64,5 +65,5 @@ export function createFakePorts(options: FakePortsOptions = {}): FakePorts {
     subprocess: createFakeSubprocess(engine, cwd),
     workflow: createFakeWorkflow(engine),
     journal: createJournal(engine),
-  };
+  });
 }

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { isSecretName, Secrets } from "../engine/secrets.js";
+import { Redactor } from "../engine/index.js";
 
 const SHOWN = 1500;
 const LONGEST_LINE = 300;
@@ -20,19 +20,14 @@ export interface Failure {
   readonly hint: string | undefined;
 }
 
-function secretsOf({ args, env }: Failure): Secrets {
-  const secrets = new Secrets();
-  const flags = args.map((arg, at) => {
-    const [, name, value] = /^(--?[\w-]+)=(.*)/s.exec(arg) ?? [];
-    const previous = args[at - 1];
-    return name ? [name, value] : [previous?.startsWith("-") ? previous : "", arg];
-  });
-  for (const [name = "", value = ""] of [...Object.entries(env), ...flags]) {
-    // PWD is the working directory, which stack traces need.
-    if (name !== "PWD" && isSecretName(name)) secrets.add(value);
-    secrets.add(/:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? "");
-  }
-  return secrets;
+/** Knows the secrets that a server was started with. */
+export function redactorFor({ command, args, env }: Pick<Failure, "command" | "args" | "env">): Redactor {
+  const redactor = new Redactor();
+  redactor.addVariables(env);
+  // An argument may be a URL with a password.
+  redactor.addVariables(Object.fromEntries(args.filter((arg) => arg.includes("@")).entries()));
+  redactor.addWords([command, ...args]);
+  return redactor;
 }
 
 /** The first line that looks like an error, unless it is among the last characters. */
@@ -46,7 +41,7 @@ function lostError(text: string): string | undefined {
 
 /** The event, the end of each stream and the hint, with secrets masked. */
 export function describeFailure(failure: Failure): string {
-  const { mask } = secretsOf(failure);
+  const { mask } = redactorFor(failure);
   const section = (name: "stdout" | "stderr"): string => {
     // Masked before it is cut, so that the cut cannot leave half a secret.
     const text = mask(stripVTControlCharacters(failure[name])).trimEnd();
@@ -56,7 +51,7 @@ export function describeFailure(failure: Failure): string {
     const error = lostError(text);
     return error ? `${name} (the first line that looks like an error):\n${error}\n\n${tail}` : tail;
   };
-  const commandLine = mask([failure.command, ...failure.args].join(" "));
+  const commandLine = [failure.command, ...failure.args].map(mask).join(" ");
   const headline = `The server \`${commandLine}\` ${mask(failure.event)}.`;
   return [headline, section("stdout"), section("stderr"), failure.hint].filter(Boolean).join("\n\n");
 }

@@ -4,7 +4,7 @@ import type { Readiness } from "./server-options.js";
 
 const PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 250;
-const PATIENCE_MS = 2000;
+const WAIT_PER_PROBE_MS = 2000;
 
 const isUp = (response: Response): boolean => response.status < 500;
 
@@ -43,8 +43,8 @@ export class Probe {
       open.add(answer);
       // A dev server holds a request until it has compiled, and logs an error if that is dropped. Another may
       // never answer one that came too early. So a request stays open, and is joined by others ever more rarely.
-      const patience = sleep(PATIENCE_MS * open.size, false, { ref: false });
-      if (await Promise.race([...open, patience])) return;
+      const waited = sleep(WAIT_PER_PROBE_MS * open.size, false, { ref: false });
+      if (await Promise.race([...open, waited])) return;
       if (open.has(answer)) this.last = "no answer";
       await sleep(pause, undefined, { signal });
     }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeFailure } from "./failure.js";
+import { describeFailure, redactorFor } from "./failure.js";
 import { capture, Tail } from "./output.js";
 import { claimPort, releasePort } from "./port.js";
 import { Probe } from "./probe.js";
@@ -63,8 +63,9 @@ async function startOn(port: number, options: ServerOptions): Promise<RunningSer
   const group = new ProcessGroup(command, launch.args, { cwd, env: launch.env });
   const { leader } = group;
   const [both, stdout, stderr] = [new Tail(OUTPUT_KEPT), new Tail(OUTPUT_KEPT), new Tail(OUTPUT_KEPT)];
-  capture(leader.stdout, [both, stdout], mirror ? process.stdout : undefined);
-  capture(leader.stderr, [both, stderr], mirror ? process.stderr : undefined);
+  const { mask } = redactorFor({ command, ...launch });
+  capture(leader.stdout, [both, stdout], mirror ? process.stdout : undefined, mask);
+  capture(leader.stderr, [both, stderr], mirror ? process.stderr : undefined, mask);
   const closed = new Promise((resolve) => leader.once("close", resolve));
 
   async function end(grace: number): Promise<void> {

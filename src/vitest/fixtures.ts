@@ -1,6 +1,6 @@
 import type { TestContext } from "vitest";
 import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/index.js";
-import { attend } from "./attend.js";
+import { verifyAfterTest } from "./verify-after-test.js";
 import { tempDir } from "./temp-dir.js";
 
 /** What a test can ask for by name. */
@@ -13,23 +13,29 @@ export interface StillportFixtures extends FakePorts {
   readonly tempDir: string;
 }
 
+type Fixture<K extends keyof StillportFixtures> = (
+  context: Omit<StillportFixtures, K> & TestContext,
+  use: (value: StillportFixtures[K]) => Promise<void>,
+) => Promise<void>;
+
 /** Each fixture's definition, as `test.extend` takes it. */
 export type FixtureDefinitions = {
-  [K in keyof StillportFixtures]: (
-    context: Omit<StillportFixtures, K> & TestContext,
-    use: (value: StillportFixtures[K]) => Promise<void>,
-  ) => Promise<void>;
+  [K in keyof StillportFixtures]: K extends "ports" ? [Fixture<K>, { auto: true }] : Fixture<K>;
 };
 
 /** Stillport's fixtures, for a team's own `test`: `base.extend<StillportFixtures>(fixtures)`. */
 export const fixtures: FixtureDefinitions = {
   // Vitest finds a fixture's dependencies by reading its parameter list, so each is written out.
   portOptions: ({ task: _task }, use) => use({}),
-  ports({ portOptions, task, onTestFinished, onTestFailed }, use) {
-    const ports = createFakePorts(portOptions);
-    attend(ports.journal, { task, onTestFinished, onTestFailed });
-    return use(ports);
-  },
+  ports: [
+    ({ portOptions, task, onTestFinished, onTestFailed }, use) => {
+      const ports = createFakePorts(portOptions);
+      verifyAfterTest(ports.journal, portOptions.real ?? false, { task, onTestFinished, onTestFailed });
+      return use(ports);
+    },
+    // A test that names no fixture is in a scope all the same.
+    { auto: true },
+  ],
   ai: ({ ports }, use) => use(ports.ai),
   clock: ({ ports }, use) => use(ports.clock),
   email: ({ ports }, use) => use(ports.email),

@@ -1,5 +1,8 @@
 import { test as base, type TestAPI } from "vitest";
 import { fixtures, type StillportFixtures } from "./fixtures.js";
+import { maskCallMatchers } from "./mask-call-matchers.js";
+
+maskCallMatchers();
 
 export * from "./matchers.js";
 export { describe, expect } from "vitest";

@@ -3,7 +3,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
 import { aiContract, checkContract } from "../../contracts/index.js";
-import { portOf } from "../../engine/port.js";
+import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { aiErrors, createFakePorts } from "../index.js";
 import { loadSdk } from "./sdk.js";
@@ -341,10 +341,12 @@ describe("an explorer's faults come out as the SDK's own behaviour", () => {
   function faulted(name: string) {
     const ports = createFakePorts();
     const { engine, traits } = portOf(ports.ai)!;
-    engine.plan = (call) => {
-      const fault = traits.faults?.(call).find((each) => each.name === name && call.port === "ai");
-      return fault && { isAsync: false, pass: fault.strike };
-    };
+    engine.attach({
+      gate: (call) => {
+        const fault = traits.faults?.(call).find((each) => each.name === name && call.port === "ai");
+        return fault && { isAsync: false, pass: fault.strike };
+      },
+    });
     ports.ai.reply([callWeather, { object: { coat: true } }]);
     return ports;
   }

@@ -1,6 +1,4 @@
-import type { Entry } from "../../engine/call.js";
-import { portOf } from "../../engine/port.js";
-import type { VirtualTime } from "../../engine/time.js";
+import { type Entry, portOf, type VirtualTime } from "../../engine/index.js";
 import type { Deadlines, Timeouts, Tools } from "./deadlines.js";
 import { exchangeOf } from "./port.js";
 import type { Provider } from "./provider.js";

@@ -1,5 +1,4 @@
-import type { VirtualTime } from "../../engine/time.js";
-import type { Timer } from "../../engine/timer-queue.js";
+import type { Timer, VirtualTime } from "../../engine/index.js";
 import { timeoutError } from "../node-errors.js";
 import { isVersion6, type StreamPart } from "./sdk.js";
 

@@ -1,8 +1,4 @@
-import { PORT } from "../../engine/brand.js";
-import type { Entry } from "../../engine/call.js";
-import type { Engine } from "../../engine/engine.js";
-import { type Effect, Method } from "../../engine/method.js";
-import { recordedFunction } from "../../engine/recorded-function.js";
+import { type Effect, type Engine, type Entry, Method, PORT, recordedFunction } from "../../engine/index.js";
 import type { Ai } from "../../ports/ai.js";
 import { ANSWER, EVERY_URL, type Linked, type Options, SdkCall, specificationVersion } from "./call.js";
 import { AiPort } from "./port.js";
@@ -39,7 +35,7 @@ function withOwnLists(given: Options): Options {
 /** `generateText` or `streamText`. */
 class SdkMethod extends Method {
   override invoke([given]: unknown[]): unknown {
-    const options = this.script ? withOwnLists(given as Options) : (given as Options | undefined);
+    const options = this.scripts ? withOwnLists(given as Options) : (given as Options | undefined);
     if (options?.timeout == null) return super.invoke([options]);
     const at = this.calls.length;
     const end = (): void => (this.port as AiPort).exchanges.get(this.calls[at]!)?.deadlines?.clear();

@@ -1,20 +1,25 @@
-import type { Call, Entry } from "../../engine/call.js";
-import type { Engine } from "../../engine/engine.js";
-import { type Fault, Port, type PortTraits } from "../../engine/port.js";
-import { clip } from "../../engine/render.js";
+import {
+  type Call,
+  clip,
+  type Engine,
+  type Entry,
+  type Fault,
+  Port,
+  type PortTraits,
+} from "../../engine/index.js";
 import { Deadlines, type Timeouts } from "./deadlines.js";
 import type { Reply } from "./reply.js";
 import { type AiMessage, type AiRequest, textOf } from "./request.js";
 import { replyText } from "./response.js";
 
 /** Gives the reply to a request in place of the script, which it may consult. */
-type Saboteur = (scripted: () => Reply | Promise<Reply>, request: AiRequest) => Reply | Promise<Reply>;
+type ReplyOverride = (scripted: () => Reply | Promise<Reply>, request: AiRequest) => Reply | Promise<Reply>;
 
 /** What passes between the SDK and the provider during one call in the journal. */
 export interface Exchange {
   readonly replies: Reply[];
   readonly deadlines: Deadlines | undefined;
-  fault: Saboteur | undefined;
+  fault: ReplyOverride | undefined;
 }
 
 interface Options {
@@ -40,19 +45,19 @@ export function exchangeOf(call: Call): Exchange {
 }
 
 /** A fault of the provider, so the caller sees whatever the SDK makes of it. */
-function fault(name: string, description: string, createSaboteur: () => Saboteur): Fault {
+function fault(name: string, description: string, createOverride: () => ReplyOverride): Fault {
   return {
     name,
     description,
     strike(proceed, call) {
-      exchangeOf(call).fault = createSaboteur();
+      exchangeOf(call).fault = createOverride();
       return proceed();
     },
   };
 }
 
 /** Lets the tools run, and then cuts the final reply in half, on each attempt. */
-function cutShort(ending: Reply): Saboteur {
+function cutShort(ending: Reply): ReplyOverride {
   let cut: Reply | undefined;
   return async (scripted, request) => {
     if (cut) return cut;
@@ -81,7 +86,7 @@ const FAULTS = [
 ];
 
 const quote = (text: string, call: Call): string =>
-  JSON.stringify(clip(text, 60, aiPortOf(call).engine.secrets));
+  JSON.stringify(clip(text, 60, aiPortOf(call).engine.redactor));
 
 function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: Reply, call: Call): string {
   if (delayMs === Infinity) return "no answer";

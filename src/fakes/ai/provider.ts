@@ -1,7 +1,4 @@
-import type { Entry } from "../../engine/call.js";
-import type { Engine } from "../../engine/engine.js";
-import { clip, count } from "../../engine/render.js";
-import type { Script } from "../../engine/script.js";
+import { clip, count, type Engine, type Entry, type Script } from "../../engine/index.js";
 import { exchangeOf } from "./port.js";
 import { type Answer, type Reply, toReply } from "./reply.js";
 import { type AiRequest, type ModelName, toRequest } from "./request.js";
@@ -77,10 +74,10 @@ export class Provider {
     const answer = this.script.next();
     if (typeof answer === "function") return unlessAborted(this.#ask(answer, request), signal);
     if (answer) return answer;
-    const { problems, secrets } = this.#engine;
+    const { problems, redactor } = this.#engine;
     const { used } = this.script;
     const after = request.messages.at(-1)?.role === "tool" ? ", and then the results of its tool calls" : "";
-    const asked = `${call.owner.label} asked ${request.modelId} ${JSON.stringify(clip(request.prompt, 300, secrets))}${after}`;
+    const asked = `${call.owner.label} asked ${request.modelId} ${JSON.stringify(clip(request.prompt, 300, redactor))}${after}`;
     throw used > 0
       ? problems.report(
           "exhausted",
@@ -109,13 +106,13 @@ export class Provider {
   #checkLimits({ owner }: Entry, request: AiRequest): void {
     const { port } = owner;
     this.#size += request.messages.length;
-    if (this.#size <= port.callLimit * SIZE_FOR_EACH_CALL) return;
+    if (this.#size <= port.usage.callLimit * SIZE_FOR_EACH_CALL) return;
     const message =
       `${owner.label} was refused: after ${count(this.requests.length, "request")}, the ai port has had too many messages, streams or failures. ` +
       "The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
     const error =
-      port.refusedCalls++ === 0 ? this.#engine.problems.report("limit", message) : new Error(message);
-    port.calls = port.callLimit;
+      port.usage.countRefusal() === 1 ? this.#engine.problems.report("limit", message) : new Error(message);
+    port.usage.exhaust();
     this.#engine.time.stop(error);
     throw error;
   }

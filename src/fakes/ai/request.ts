@@ -1,4 +1,4 @@
-import { snapshot } from "../../engine/snapshot.js";
+import { snapshot } from "../../engine/index.js";
 import type { Model, ModelOptions } from "./sdk.js";
 
 /** A part of a message. */

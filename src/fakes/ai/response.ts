@@ -1,4 +1,4 @@
-import type { VirtualTime } from "../../engine/time.js";
+import type { VirtualTime } from "../../engine/index.js";
 import type { Deadlines } from "./deadlines.js";
 import { disconnectError, errorDetails, statusError } from "./errors.js";
 import type { Reply } from "./reply.js";

@@ -6,9 +6,7 @@
  * stands still for the real timer, and the next attempt waits out the true delay on the clock.
  */
 import { isDeepStrictEqual } from "node:util";
-import { captureStack } from "../../engine/call-site.js";
-import { startRealTimer } from "../../engine/real-work.js";
-import type { VirtualTime } from "../../engine/time.js";
+import { captureStack, startRealTimer, type VirtualTime } from "../../engine/index.js";
 import { type ModelOptions, sdk, type Streamed } from "./sdk.js";
 
 const FIRST_BACKOFF_MS = 2000;

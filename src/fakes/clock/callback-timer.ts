@@ -1,6 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
-import type { Engine } from "../../engine/engine.js";
-import type { Timer as VirtualTimer } from "../../engine/timer-queue.js";
+import type { Engine, Timer as VirtualTimer } from "../../engine/index.js";
 import type { Timer } from "../../ports/clock.js";
 import { withCode } from "../node-errors.js";
 

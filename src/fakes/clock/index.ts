@@ -1,7 +1,5 @@
 import { inspect } from "node:util";
-import { callSite } from "../../engine/call-site.js";
-import type { Engine } from "../../engine/engine.js";
-import type { PortTraits } from "../../engine/port.js";
+import { callSite, type Engine, type PortTraits } from "../../engine/index.js";
 import type { Clock } from "../../ports/clock.js";
 import { AbortError, timeoutError } from "../node-errors.js";
 import { CallbackTimer } from "./callback-timer.js";

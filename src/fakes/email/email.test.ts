@@ -1,5 +1,5 @@
 import { checkContract, emailContract } from "../../contracts/index.js";
-import { portOf } from "../../engine/port.js";
+import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { createFakePorts, type EmailError, emailErrors } from "../index.js";
 

@@ -1,11 +1,15 @@
-import type { Engine } from "../../engine/engine.js";
-import { failsAfter, failsBefore } from "../../engine/faults.js";
-import type { Fault, PortTraits } from "../../engine/port.js";
-import { show } from "../../engine/render.js";
-import type { Seeded } from "../../engine/seeded.js";
-import { snapshot } from "../../engine/snapshot.js";
+import {
+  type Engine,
+  failsAfter,
+  failsBefore,
+  type Fault,
+  type PortTraits,
+  type Seeded,
+  show,
+  snapshot,
+} from "../../engine/index.js";
 import type { Email, EmailMessage, EmailResult, Envelope } from "../../ports/email.js";
-import { checkMessage } from "../../rules/email.js";
+import { checkMessage } from "../../port-logic/email.js";
 import { emailErrors } from "./errors.js";
 import { givenId, negotiate, recipientsOf } from "./smtp.js";
 
@@ -61,7 +65,7 @@ function traits(engine: Engine): PortTraits {
     // Bodies are left out: they are long, and often hold a reset link or a code.
     showArgs({ args: [message] }) {
       const { to, cc, bcc, subject } = (message ?? {}) as EmailMessage;
-      return show({ to, cc, bcc, subject }, engine.secrets);
+      return show({ to, cc, bcc, subject }, engine.redactor);
     },
     showValue(value) {
       const { accepted, rejected } = (value ?? {}) as Partial<EmailResult>;

@@ -1,11 +1,8 @@
 import { posix } from "node:path";
-import { unescape } from "node:querystring";
-import type { Engine } from "../../engine/engine.js";
-import type { PortTraits } from "../../engine/port.js";
-import { isSecretName, type Secrets } from "../../engine/secrets.js";
+import { type Engine, type PortTraits } from "../../engine/index.js";
 import type { Env } from "../../ports/env.js";
-import { getVariable, parseVariables } from "../../rules/env.js";
-import { checkFields, type FieldRule, isSystemText, VARIABLES } from "../../rules/fields.js";
+import { getVariable, parseVariables } from "../../port-logic/env.js";
+import { checkFields, type FieldRule, isSystemText, VARIABLES } from "../../options/index.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -43,18 +40,6 @@ const TRAITS: PortTraits = {
   showValue: (value, { method }) => (method === "parse" ? "" : value === undefined ? "not set" : "set"),
 };
 
-/** Has the values with secret names, or with credentials inside, masked wherever they turn up. */
-export function keepSecret(secrets: Secrets, variables: Variables): void {
-  for (const [name, value = ""] of Object.entries(variables)) {
-    // A shell's PWD is its working directory.
-    if ((isSecretName(name) && name !== "PWD") || secrets.mask(value) !== value) secrets.add(value);
-    const url = URL.canParse(value) ? new URL(value) : undefined;
-    if (!url?.password) continue;
-    secrets.add(url.password);
-    secrets.add(unescape(url.password));
-  }
-}
-
 /** `cwd` and `homedir` read those directories without a line in the journal, for the other fakes. */
 export function createFakeEnv(
   engine: Engine,
@@ -66,7 +51,7 @@ export function createFakeEnv(
   let platform: NodeJS.Platform = "linux";
 
   function assign(changes: Variables): void {
-    keepSecret(engine.secrets, changes);
+    engine.redactor.addVariables(changes);
     for (const [name, value] of Object.entries(changes)) {
       if (value === undefined) delete variables[name];
       else variables[name] = value;

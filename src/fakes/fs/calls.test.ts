@@ -1,6 +1,6 @@
 import { constants } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Engine } from "../../engine/engine.js";
+import { Engine } from "../../engine/index.js";
 import { createFakeFs, type FakeFileSystem, type Files } from "./index.js";
 
 const FILES: Files = {

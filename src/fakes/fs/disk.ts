@@ -1,5 +1,4 @@
-import type { Engine } from "../../engine/engine.js";
-import type { Seeded } from "../../engine/seeded.js";
+import type { Engine, Seeded } from "../../engine/index.js";
 import type { Code } from "./errors.js";
 import { Directory, File, Link, type Node, toMs } from "./inodes.js";
 import { isAlias, PATH_MAX, type Place, READ, type Surroundings, Walker, WRITE } from "./walk.js";

@@ -1,8 +1,7 @@
 import { getSystemErrorMap } from "node:util";
 import { expect, test } from "vitest";
 import { fsErrorSchema } from "../../contracts/fs.js";
-import { Engine } from "../../engine/engine.js";
-import type { Fault } from "../../engine/port.js";
+import { Engine, type Fault } from "../../engine/index.js";
 import { errnoOf, fsErrors, systemError } from "./errors.js";
 import { createFakeFs } from "./index.js";
 
@@ -17,10 +16,12 @@ async function attempt(
 ) {
   const engine = new Engine({ now: 0, seed: 1 });
   const fs = createFakeFs(engine, () => "/", FILES, undefined, { node, uv: "1.46.0" });
-  engine.plan = (call) => {
-    const fault = choose(call.owner.port.traits.faults!(call));
-    return fault && { isAsync: false, pass: fault.strike };
-  };
+  engine.attach({
+    gate: (call) => {
+      const fault = choose(call.owner.port.traits.faults!(call));
+      return fault && { isAsync: false, pass: fault.strike };
+    },
+  });
   const call = async () => (fs[method as "exists"] as (...args: unknown[]) => unknown)(...args);
   const result = await call().then(
     () => "ok",

@@ -1,6 +1,4 @@
-import type { Call } from "../../engine/call.js";
-import { failsAfter } from "../../engine/faults.js";
-import type { Fault } from "../../engine/port.js";
+import { type Call, failsAfter, type Fault } from "../../engine/index.js";
 import { readOptions, readPath, readThreeFlags } from "./arguments.js";
 import { copy, isChunks, isData, toBytes } from "./contents.js";
 import { type Disk, O } from "./disk.js";

@@ -1,7 +1,7 @@
 import { constants, Dirent, Stats } from "node:fs";
 import { tmpdir } from "node:os";
 import { describe, expect, test } from "vitest";
-import { Engine } from "../../engine/engine.js";
+import { Engine } from "../../engine/index.js";
 import { createFakePorts } from "../ports.js";
 import { createFakeFs, type Files } from "./index.js";
 

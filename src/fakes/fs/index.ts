@@ -1,10 +1,13 @@
 import type { Stats } from "node:fs";
-import { CWD } from "../../engine/brand.js";
-import type { Call } from "../../engine/call.js";
-import type { Engine } from "../../engine/engine.js";
-import type { Timing } from "../../engine/method.js";
-import type { PortTraits } from "../../engine/port.js";
-import { count, show } from "../../engine/render.js";
+import {
+  type Call,
+  count,
+  CWD,
+  type Engine,
+  type PortTraits,
+  show,
+  type Timing,
+} from "../../engine/index.js";
 import type { FileSystem } from "../../ports/fs.js";
 import { lazy } from "../load.js";
 import { AbortError } from "../node-errors.js";
@@ -84,9 +87,11 @@ function abortable({ method, args }: Call): Options | undefined {
 function traitsOf(engine: Engine, disk: Disk): PortTraits {
   // Contents are shown by size alone, since files hold keys and passwords under any name.
   const size = (data: unknown): string =>
-    typeof data === "string" ? `<${count(Buffer.byteLength(data), "byte")}>` : show(data, engine.secrets, 0);
+    typeof data === "string"
+      ? `<${count(Buffer.byteLength(data), "byte")}>`
+      : show(data, engine.redactor, { depth: 0 });
   const showArg = (arg: unknown): string =>
-    typeof arg === "string" && arg.length <= LONGEST_PATH ? JSON.stringify(arg) : show(arg, engine.secrets);
+    typeof arg === "string" && arg.length <= LONGEST_PATH ? JSON.stringify(arg) : show(arg, engine.redactor);
   return {
     callLimit: 500_000,
     onCall(call) {

@@ -1,7 +1,5 @@
 import type { Transform } from "node:stream";
-import type { Engine } from "../../engine/engine.js";
-import { Problem } from "../../engine/problems.js";
-import { count, show } from "../../engine/render.js";
+import { count, type Engine, Problem, show } from "../../engine/index.js";
 import { lazy } from "../load.js";
 import { fetchFailed, httpErrors, terminated } from "./errors.js";
 
@@ -59,7 +57,7 @@ export function flowOf(
         if (!isWhole(given))
           return refuse(
             "unsupported",
-            `has the chunk ${show(value, engine.secrets)}. Give strings or Uint8Arrays.`,
+            `has the chunk ${show(value, engine.redactor)}. Give strings or Uint8Arrays.`,
           );
         const chunk = bytesOf(given);
         bytes += chunk.length;

@@ -1,6 +1,4 @@
-import type { Engine } from "../../engine/engine.js";
-import { Problem } from "../../engine/problems.js";
-import type { Seeded } from "../../engine/seeded.js";
+import { type Engine, Problem, type Seeded } from "../../engine/index.js";
 import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whole } from "./body.js";
 import { fetchFailed } from "./errors.js";
 import { BODILESS } from "./reply.js";

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { Hono } from "hono";
 import { httpErrorSchemas } from "../../contracts/index.js";
-import { type Entry } from "../../engine/call.js";
+import { type Entry } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { createFakePorts, httpErrors, type HttpReply } from "../index.js";
 
@@ -103,7 +103,7 @@ describe("a handler", () => {
     http.get(API, [() => undefined as never, () => used]);
     await Promise.allSettled([http.fetch(API), http.fetch(API)]);
     expect(journal.takeProblems().map(({ message }) => message)).toEqual([
-      `The reply to GET ${API} cannot be sent. A reply is an object, and this is undefined. To send a value, write { json: value } or { text: value }.`,
+      `The reply to GET ${API} cannot be sent. A reply must be an object, with any of status, statusText, headers, json, text, body, events. To send a value, write { json: value } or { text: value }.`,
       `The reply to GET ${API} cannot be sent. This Response's body has been read. Make a new Response for each request.`,
     ]);
   });

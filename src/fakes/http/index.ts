@@ -1,14 +1,13 @@
-import type { Call } from "../../engine/call.js";
-import type { Engine } from "../../engine/engine.js";
-import { failsBefore } from "../../engine/faults.js";
-import type { Fault, PortTraits } from "../../engine/port.js";
+import { type Call, type Engine, failsBefore, type Fault, type PortTraits } from "../../engine/index.js";
+import { ANYTHING, checkFields, each } from "../../options/index.js";
 import type { Http } from "../../ports/http.js";
 import type { Flow } from "./body.js";
 import { Client, signalOf } from "./client.js";
 import { httpErrors } from "./errors.js";
 import { compilePattern, originPattern } from "./pattern.js";
+import { REQUEST_FIELDS } from "./request-fields.js";
 import { createResponse, type Head, isRequest, isResponse } from "./response.js";
-import { ANY, showUrl } from "./router.js";
+import { ANY } from "./router.js";
 import { REFUSED, Server } from "./server.js";
 import type { AddHttpRoute, FakeHttp, HttpApp, HttpRouteOptions } from "./types.js";
 
@@ -96,7 +95,7 @@ const TRAITS: PortTraits = {
   signal,
   showArgs(call) {
     const { method, url } = targetOf(call);
-    return `${method} ${showUrl(url)}`;
+    return `${method} ${url}`;
   },
   showValue: (value) => (isResponse(value) ? String(value.status) : undefined),
   faults(call) {
@@ -106,12 +105,12 @@ const TRAITS: PortTraits = {
   },
 };
 
-function timesIn(options: HttpRouteOptions = {}): number | undefined {
-  if (typeof options === "object" && Object.keys(options).every((key) => key === "times"))
-    return options.times;
-  throw new TypeError(
-    "A route's only option is `times`. For a slow server, use journal.on(http.fetch).delays(ms).",
-  );
+function checked(options: HttpRouteOptions = {}): HttpRouteOptions {
+  const advice = "For a slow server, use journal.on(http.fetch).delays(ms).";
+  checkFields("The options of a route", options, { times: ANYTHING, when: ANYTHING }, advice);
+  if (options.when !== undefined)
+    checkFields("A route's `when`", options.when, each(REQUEST_FIELDS, ANYTHING));
+  return options;
 }
 
 export function createFakeHttp(engine: Engine): FakeHttp {
@@ -121,7 +120,7 @@ export function createFakeHttp(engine: Engine): FakeHttp {
   const route =
     (method: string): AddHttpRoute =>
     (pattern, reply, options) =>
-      server.add(method, compilePattern(pattern), reply, timesIn(options));
+      server.add(method, compilePattern(pattern), reply, checked(options));
 
   return engine.fake("http", effects, () => "prompt", TRAITS, {
     get: route("GET"),
@@ -138,10 +137,10 @@ export function createFakeHttp(engine: Engine): FakeHttp {
           "http.serve takes a function from a Request to a Response, or an app with a `fetch` method.",
         );
       // An app's second parameter is its own, such as Hono's bindings.
-      server.add(ANY, originPattern(origin), (request: Request) => handle(request), undefined);
+      server.add(ANY, originPattern(origin), (request: Request) => handle(request), {});
     },
     refuse(origin: string | URL, options?: HttpRouteOptions): void {
-      server.add(ANY, originPattern(origin), REFUSED, timesIn(options));
+      server.add(ANY, originPattern(origin), REFUSED, checked(options));
     },
     get requests() {
       return server.log.list();

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { MASK } from "../../engine/secrets.js";
+import { MASK } from "../../engine/index.js";
 
 export type Params = Record<string, string>;
 
@@ -7,8 +7,8 @@ export type Params = Record<string, string>;
 export interface Pattern {
   /** The pattern in its normal form. */
   readonly text: string;
-  /** One of the `shelvesOf` every URL that it matches. */
-  readonly shelf: string;
+  /** One of the `bucketsOf` every URL that it matches. */
+  readonly bucket: string;
   match(url: URL): Params | undefined;
 }
 
@@ -19,7 +19,7 @@ type Glob = (text: string, found: [name: string, value: string][]) => boolean;
 const PARAM = /(?<=^|[/.-]):([A-Za-z_]\w*)/;
 const ORIGIN = /^(?:https?|\*):\/\/[^/?#]+/i;
 
-/** Parts a shelf's folder from its last segment. */
+/** Parts a bucket's folder from its last segment. */
 export const ENDING = "#";
 const endingOf = (path: string): string => `${ENDING}/${path.slice(path.lastIndexOf("/") + 1)}`;
 
@@ -69,7 +69,7 @@ function fromRegExp(given: RegExp): Pattern {
   const regExp = new RegExp(given, given.flags.replace(/[gy]/g, ""));
   return {
     text: String(regExp),
-    shelf: "",
+    bucket: "",
     match(url) {
       const match = regExp.exec(url.href);
       if (!match) return undefined;
@@ -121,7 +121,7 @@ export function compilePattern(given: unknown): Pattern {
   const ending = variable >= 0 && firstVariable(endingOf(path)) < 0 ? endingOf(plain(path)) : "";
   return {
     text: `${origin}${path}${search}`,
-    shelf: `${firstVariable(origin) < 0 ? origin : ""}${plain(fixed)}${ending}`,
+    bucket: `${firstVariable(origin) < 0 ? origin : ""}${plain(fixed)}${ending}`,
     match(url) {
       const found: [string, string][] = [];
       if ((matchOrigin && !matchOrigin(url.origin, found)) || !matchPath(plain(url.pathname), found)) return;
@@ -146,13 +146,13 @@ export function originPattern(given: unknown): Pattern {
  * Where the patterns that could match a URL are kept: under its path or a folder of it, with or without
  * its origin, and for a pattern such as `/users/:id/posts`, with its last segment too.
  */
-export function shelvesOf(url: URL, longest: number, withEndings: boolean): string[] {
+export function bucketsOf(url: URL, longest: number, withEndings: boolean): string[] {
   const { origin } = url;
   const path = plain(url.pathname);
-  const shelves = ["", path, origin + path];
+  const buckets = ["", path, origin + path];
   for (let at = 0; at >= 0 && at < longest; at = path.indexOf("/", at + 1)) {
     const folder = path.slice(0, at + 1);
-    shelves.push(folder, origin + folder);
+    buckets.push(folder, origin + folder);
   }
-  return withEndings ? [...shelves, ...shelves.map((shelf) => shelf + endingOf(path))] : shelves;
+  return withEndings ? [...buckets, ...buckets.map((bucket) => bucket + endingOf(path))] : buckets;
 }

@@ -56,12 +56,15 @@ describe("a body's generator that throws", () => {
     expect(journal.takeProblems()).toMatchObject([problem, problem]);
   });
 
-  test.for([httpErrors.reset(), new TypeError("network error"), new Error("Cannot go on"), "gone", null])(
-    "is no problem for %s",
-    async (error, { http, journal }) => {
-      http.get(API, { body: failing(() => Promise.reject(error)) });
-      await expect((await http.fetch(API)).text()).rejects.toThrow("terminated");
-      expect(journal.takeProblems()).toEqual([]);
-    },
-  );
+  test.for([
+    httpErrors.reset(),
+    new TypeError("network error", { cause: "reset" }),
+    new Error("Cannot go on"),
+    "gone",
+    null,
+  ])("is no problem for %s", async (error, { http, journal }) => {
+    http.get(API, { body: failing(() => Promise.reject(error)) });
+    await expect((await http.fetch(API)).text()).rejects.toThrow("terminated");
+    expect(journal.takeProblems()).toEqual([]);
+  });
 });

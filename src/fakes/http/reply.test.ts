@@ -91,9 +91,12 @@ describe("a reply", () => {
   test.for<[unknown, string]>([
     [
       "hello",
-      "A reply is an object, and this is 'hello'. To send a value, write { json: value } or { text: value }.",
+      "A reply must be an object, with any of status, statusText, headers, json, text, body, events. To send a value, write { json: value } or { text: value }.",
     ],
-    [{ id: 1 }, 'A reply has no field "id". It takes status, statusText, headers, json, text, body, events.'],
+    [
+      { id: 1 },
+      'A reply cannot have "id". Use any of status, statusText, headers, json, text, body, events.',
+    ],
     [{ json: 1, text: "" }, "A reply has one body, and this has json and text. Keep one."],
     [{ status: 199 }, "`status` is a whole number from 200 to 999, and this is 199."],
     [{ status: 1000 }, "and this is 1000."],
@@ -112,7 +115,7 @@ describe("a reply", () => {
     [{ headers: { "content-length": "1x" } }, "content-length is a whole number"],
     [
       { events: [{ delta: 1 }] },
-      'An event has no field "delta". It takes data, event, id, retry, comment, after. To send a value, write { data: value }.',
+      'An event cannot have "delta". Use any of data, event, id, retry, comment, after. To send a value, write { data: value }.',
     ],
     [{ events: [{ after: -1 }] }, "`after` is milliseconds from 0, and this is -1."],
     [{ events: [{ after: "1" }] }, "`after` is milliseconds from 0"],
@@ -164,9 +167,7 @@ describe("server-sent events", () => {
     });
     const reader = (await http.fetch(API)).body!.getReader();
     expect(Buffer.from((await reader.read()).value).toString()).toBe("data: a\n\n");
-    await expect(reader.read()).rejects.toThrow(
-      "A reply cannot be sent. An event is an object, and this is 7.",
-    );
+    await expect(reader.read()).rejects.toThrow("A reply cannot be sent. An event must be an object");
     expect(journal.takeProblems()).toMatchObject([{ kind: "threw" }]);
   });
 });

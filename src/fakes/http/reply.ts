@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
-import type { VirtualTime } from "../../engine/time.js";
+import type { VirtualTime } from "../../engine/index.js";
+import { ANYTHING, checkFields, each } from "../../options/index.js";
 import { lazy } from "../load.js";
 import { bytesOf, isWhole, type Whole } from "./body.js";
 import type { HttpReply, ServerSentEvent, Streamed } from "./types.js";
@@ -7,8 +8,8 @@ import type { HttpReply, ServerSentEvent, Streamed } from "./types.js";
 const loadHttp = lazy<Pick<typeof import("node:http"), "STATUS_CODES">>("node:http");
 
 const BODY_FIELDS = ["json", "text", "body", "events"] as const;
-const FIELDS = ["status", "statusText", "headers", ...BODY_FIELDS];
-const EVENT_FIELDS = ["data", "event", "id", "retry", "comment", "after"];
+const FIELDS = each(["status", "statusText", "headers", ...BODY_FIELDS], ANYTHING);
+const EVENT_FIELDS = each(["data", "event", "id", "retry", "comment", "after"], ANYTHING);
 
 /** Statuses whose responses have no body. */
 export const BODILESS = [204, 205, 304];
@@ -37,14 +38,6 @@ interface Content {
 
 const brief = (value: unknown): string =>
   inspect(value, { depth: 0, maxStringLength: 40, breakLength: Infinity });
-
-function checkFields(noun: string, value: unknown, fields: readonly string[], fix: string): void {
-  if (Object.prototype.toString.call(value) !== "[object Object]")
-    throw new TypeError(`${noun} is an object, and this is ${brief(value)}. ${fix}`);
-  const unknown = Object.keys(value as object).find((key) => !fields.includes(key));
-  if (unknown !== undefined)
-    throw new TypeError(`${noun} has no field "${unknown}". It takes ${fields.join(", ")}. ${fix}`);
-}
 
 function toJson(value: unknown): string {
   const text = JSON.stringify(value) as string | undefined;

@@ -1,5 +1,4 @@
-import type { Engine } from "../../engine/engine.js";
-import type { Seeded } from "../../engine/seeded.js";
+import type { Engine, Seeded } from "../../engine/index.js";
 import { bytesOf, type Whole } from "./body.js";
 import { referrerFor } from "./rules.js";
 import type { RecordedRequest } from "./types.js";
@@ -163,6 +162,22 @@ function parsed(text: string): unknown {
   }
 }
 
+/** A request as plain data. `time` is when it arrived. */
+export function recordOf(hop: Hop, time: number): RecordedRequest {
+  const bytes = bytesOf(hop.body ?? "");
+  const text = Buffer.from(bytes.buffer).toString();
+  const record = {
+    method: hop.method,
+    url: hop.url.href,
+    headers: wireHeaders(hop),
+    text,
+    json: parsed(text),
+    time,
+  };
+  const hidden = { bytes: { value: bytes }, callerHeaders: { value: { ...hop.headers } } };
+  return Object.defineProperties(record, hidden) as RecordedRequest;
+}
+
 /** The requests that reached a server. Each is turned into plain data when it is first asked for. */
 export class RequestLog {
   readonly #engine: Engine;
@@ -178,20 +193,7 @@ export class RequestLog {
   }
 
   list(): RecordedRequest[] {
-    for (const { hop, time } of this.#unread.splice(0)) {
-      const bytes = bytesOf(hop.body ?? "");
-      const text = Buffer.from(bytes.buffer).toString();
-      const record = {
-        method: hop.method,
-        url: hop.url.href,
-        headers: wireHeaders(hop),
-        text,
-        json: parsed(text),
-        time,
-      };
-      const hidden = { bytes: { value: bytes }, callerHeaders: { value: { ...hop.headers } } };
-      this.#records.push(Object.defineProperties(record, hidden) as RecordedRequest);
-    }
+    for (const { hop, time } of this.#unread.splice(0)) this.#records.push(recordOf(hop, time));
     return [...this.#records];
   }
 }

@@ -162,10 +162,8 @@ describe("routes", () => {
     expect(() => http.get("/", [{}], { times: 2 })).toThrow(
       "A list is used once, in order. Give `times` with a single reply.",
     );
-    expect(() => http.get("/", {}, { times: 1, delay: 1 } as never)).toThrow(
-      "A route's only option is `times`.",
-    );
-    expect(() => http.get("/", {}, 3 as never)).toThrow("A route's only option is `times`.");
+    expect(() => http.get("/", {}, { times: 1, delay: 1 } as never)).toThrow("The options of a route");
+    expect(() => http.get("/", {}, 3 as never)).toThrow("The options of a route");
     expect(() => http.get("/", {}, { times: 0 })).toThrow(RangeError);
   });
 });

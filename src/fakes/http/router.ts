@@ -1,9 +1,15 @@
-import type { Engine } from "../../engine/engine.js";
-import type { Problem } from "../../engine/problems.js";
-import { clip, count } from "../../engine/render.js";
-import type { Script } from "../../engine/script.js";
-import { isSecretName, MASK } from "../../engine/secrets.js";
-import { ENDING, type Params, type Pattern, shelvesOf } from "./pattern.js";
+import {
+  clip,
+  count,
+  type Engine,
+  type Problem,
+  type RouteRule,
+  RouteTable,
+  show,
+} from "../../engine/index.js";
+import { ENDING, type Params, type Pattern, bucketsOf } from "./pattern.js";
+import { hasFieldsOf } from "./request-fields.js";
+import type { HttpRouteOptions, RecordedRequest } from "./types.js";
 
 /** The method of a route that takes any. */
 export const ANY = "ALL";
@@ -13,22 +19,17 @@ const LONGEST_SHOWN = 300;
 /** Code that keeps missing must not spend minutes on hints that nobody will read. */
 const MOST_COMPARISONS = 100_000;
 
-interface Route<T> {
+/** A request, as routes are tried against it. */
+interface Asked {
   readonly method: string;
-  readonly pattern: Pattern;
-  readonly script: Script<T>;
-  /** How many listed answers it has been given. */
-  listed: number;
-  /** When it was last given a list, and a standing answer. 0 for never. */
-  listedAt: number;
-  standingAt: number;
+  readonly url: URL;
+  /** All of it, for a route with a `when`. */
+  whole(): RecordedRequest;
 }
 
-/** A URL or a pattern, with the values of secret query parameters masked. */
-export function showUrl(url: string): string {
-  return url.replace(/([?&])([^=&?]*)=[^&]*/g, (pair, mark: string, name: string) =>
-    isSecretName(name) ? `${mark}${name}=${MASK}` : pair,
-  );
+interface Rule extends RouteRule<Asked, Params> {
+  readonly method: string;
+  readonly pattern: Pattern;
 }
 
 function pairsOf(text: string): Set<string> {
@@ -41,58 +42,58 @@ function likeness(pairs: Set<string>, text: string): number {
   return (2 * others.filter((pair) => pairs.has(pair)).length) / (pairs.size + others.length);
 }
 
-/** Finds the latest route that matches a request and has an answer left. */
+/** The routes of one HTTP fake. */
 export class Router<T> {
   readonly #engine: Engine;
-  readonly #routes = new Map<string, Route<T>>();
-  readonly #shelves = new Map<string, Route<T>[]>();
-  #longestShelf = 0;
+  readonly #table: RouteTable<Rule, T>;
+  #longestBucket = 0;
   #hasEndings = false;
-  #added = 0;
   #comparisons = 0;
 
   constructor(engine: Engine) {
     this.#engine = engine;
+    this.#table = new RouteTable(engine, "reply");
   }
 
   /** With `times`, queues each answer that often. Without, the one answer stands. */
-  add(method: string, pattern: Pattern, answers: readonly T[], times: number | undefined): void {
-    const route = this.#routes.get(`${method} ${pattern.text}`) ?? this.#create(method, pattern);
-    for (const answer of answers) route.script.add(answer, times);
-    route.listed += answers.length * (times ?? 0);
-    route[times === undefined ? "standingAt" : "listedAt"] = ++this.#added;
+  add(method: string, pattern: Pattern, answers: readonly T[], { times, when }: HttpRouteOptions): void {
+    const name = `${method} ${pattern.text}`;
+    const rule: Rule = {
+      method,
+      pattern,
+      key: when ? [name, when] : name,
+      bucket: pattern.bucket,
+      isConditional: when !== undefined,
+      label: () => `The route ${this.#showRule(rule)}`,
+      match(asked) {
+        const params = accepts(rule, asked.method) ? pattern.match(asked.url) : undefined;
+        return params && (!when || hasFieldsOf(when, asked.whole())) ? params : undefined;
+      },
+    };
+    this.#table.add(rule, answers, times);
+    this.#longestBucket = Math.max(this.#longestBucket, pattern.bucket.length);
+    this.#hasEndings ||= pattern.bucket.includes(ENDING);
   }
 
-  take(method: string, url: URL): { answer: T; params: Params } | undefined {
-    let best: Route<T> | undefined;
-    let bestParams!: Params;
-    let bestRank = 0;
-    for (const shelf of shelvesOf(url, this.#longestShelf, this.#hasEndings)) {
-      const routes = this.#shelves.get(shelf);
-      for (let at = (routes?.length ?? 0) - 1; at >= 0; at--) {
-        const route = routes![at]!;
-        const rank = Math.max(route.standingAt, route.script.used < route.listed ? route.listedAt : 0);
-        const params = rank > bestRank && accepts(route, method) && route.pattern.match(url);
-        if (!params) continue;
-        best = route;
-        bestParams = params;
-        bestRank = rank;
-      }
-    }
-    return best && { answer: best.script.next()!, params: bestParams };
+  take(asked: Asked): { answer: T; match: Params } | undefined {
+    return this.#table.take(asked, this.#bucketsOf(asked.url));
+  }
+
+  /** Whether any route, spent or not, is for this method and URL. */
+  covers(method: string, url: URL): boolean {
+    return this.#table.routes.some(({ rule }) => accepts(rule, method) && rule.pattern.match(url));
   }
 
   /** Reports a request that `take` had no answer for. */
-  reportMiss(method: string, url: URL): Problem {
+  reportMiss(asked: Asked): Problem {
     const { problems } = this.#engine;
+    const { method, url } = asked;
     const request = this.#show(method, url.href);
-    const spent = shelvesOf(url, this.#longestShelf, this.#hasEndings)
-      .flatMap((shelf) => this.#shelves.get(shelf) ?? [])
-      .find((route) => accepts(route, method) && route.pattern.match(url));
+    const [spent] = this.#table.matching(asked, this.#bucketsOf(url));
     if (spent) {
       return problems.report(
         "exhausted",
-        `${request} came after the ${count(spent.listed, "reply")} of ${this.#show(spent.method, spent.pattern.text)} ran out. ` +
+        `${request} came after the ${count(spent.script.used, "reply")} of ${this.#showRule(spent.rule)} ran out. ` +
           "Lengthen the list, add a single reply to answer the rest, or find the extra request.",
       );
     }
@@ -103,40 +104,39 @@ export class Router<T> {
     );
   }
 
+  #bucketsOf(url: URL): string[] {
+    return bucketsOf(url, this.#longestBucket, this.#hasEndings);
+  }
+
   #hint(method: string, url: URL): string {
-    if (this.#routes.size === 0) return " There are no routes.";
+    const { routes } = this.#table;
+    if (routes.length === 0) return " There are no routes.";
     if (this.#comparisons >= MOST_COMPARISONS) return "";
-    this.#comparisons += this.#routes.size;
+    this.#comparisons += routes.length;
     const pairs = pairsOf(url.href);
-    const closest = [...this.#routes.values()]
-      .map((route) => ({
-        route,
-        score: route.pattern.match(url)
+    const closest = routes
+      .map(({ rule }) => ({
+        rule,
+        score: rule.pattern.match(url)
           ? 2
-          : likeness(pairs, route.pattern.text) + (accepts(route, method) ? 0.05 : 0),
+          : likeness(pairs, rule.pattern.text) + (accepts(rule, method) ? 0.05 : 0),
       }))
       .sort((a, b) => b.score - a.score)
       .slice(0, CLOSEST_SHOWN)
-      .map(({ route }) => this.#show(route.method, route.pattern.text));
+      .map(({ rule }) => this.#showRule(rule));
     return ` Closest: ${closest.join(", ")}.`;
   }
 
-  #show(method: string, url: string): string {
-    return `${method} ${clip(showUrl(url), LONGEST_SHOWN, this.#engine.secrets)}`;
+  #showRule({ method, pattern, key, isConditional }: Rule): string {
+    const when = isConditional ? ` when ${show((key as unknown[])[1], this.#engine.redactor)}` : "";
+    return `${this.#show(method, pattern.text)}${when}`;
   }
 
-  #create(method: string, pattern: Pattern): Route<T> {
-    const script = this.#engine.script<T>(`The route ${method} ${showUrl(pattern.text)}`, "reply");
-    const route = { method, pattern, script, listed: 0, listedAt: 0, standingAt: 0 };
-    this.#routes.set(`${method} ${pattern.text}`, route);
-    if (!this.#shelves.has(pattern.shelf)) this.#shelves.set(pattern.shelf, []);
-    this.#shelves.get(pattern.shelf)!.push(route);
-    this.#longestShelf = Math.max(this.#longestShelf, pattern.shelf.length);
-    this.#hasEndings ||= pattern.shelf.includes(ENDING);
-    return route;
+  #show(method: string, url: string): string {
+    return `${method} ${clip(url, LONGEST_SHOWN, this.#engine.redactor)}`;
   }
 }
 
-function accepts(route: Route<unknown>, method: string): boolean {
-  return route.method === method || route.method === ANY;
+function accepts(rule: Rule, method: string): boolean {
+  return rule.method === method || rule.method === ANY;
 }

@@ -1,13 +1,12 @@
-import type { Engine } from "../../engine/engine.js";
-import { Problem } from "../../engine/problems.js";
+import { type Engine, isFailedAssertion, Problem } from "../../engine/index.js";
 import { type Flow, flowOf, isWhole, type Whole } from "./body.js";
 import { httpErrors } from "./errors.js";
 import type { Params, Pattern } from "./pattern.js";
 import { repeatable, type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
-import { type Hop, RequestLog, wireHeaders } from "./request.js";
+import { type Hop, recordOf, RequestLog, wireHeaders } from "./request.js";
 import { isResponse, onAbort } from "./response.js";
-import { Router, showUrl } from "./router.js";
-import type { HttpAnswer, HttpHandler, HttpReply } from "./types.js";
+import { Router } from "./router.js";
+import type { HttpAnswer, HttpHandler, HttpReply, HttpRouteOptions, RecordedRequest } from "./types.js";
 
 /** Stands for an origin where nothing listens. */
 export const REFUSED = Symbol("refused");
@@ -20,22 +19,15 @@ export interface Started extends Omit<Wire, "body"> {
 }
 
 /** Names a request in a problem. */
-export const showHop = ({ method, url }: Hop): string => `${method} ${showUrl(url.href)}`;
+export const showHop = ({ method, url }: Hop): string => `${method} ${url.href}`;
 
-/** How the language words its own TypeErrors. */
-const LANGUAGE_ERROR =
-  /^Cannot |^Assignment to constant| is not (?:a function|a constructor|(?:async )?iterable)/;
-
-/** Tells a failed assertion or a bug in a stream from an error that it throws in order to break the body. */
+/**
+ * Tells a failed assertion or a bug in a stream from an error that it throws in order to break the body.
+ * The language's own TypeErrors have no `cause` or `code`, where those of a broken connection do.
+ */
 function isMistake(error: unknown): boolean {
-  if (error instanceof TypeError) return LANGUAGE_ERROR.test(error.message);
-  if (!(error instanceof Error)) return false;
-  // The error of a matcher from `expect.extend` has no name of its own.
-  return (
-    error instanceof ReferenceError ||
-    error.name === "AssertionError" ||
-    ("actual" in error && "expected" in error)
-  );
+  const isBare = error instanceof TypeError && !("cause" in error || "code" in error);
+  return isBare || error instanceof ReferenceError || isFailedAssertion(error);
 }
 
 /** Every server that the test has set up. */
@@ -53,23 +45,34 @@ export class Server {
   }
 
   /** Throws a TypeError, and adds nothing, if a reply is not valid. */
-  add(method: string, pattern: Pattern, script: unknown, times: number | undefined): void {
+  add(method: string, pattern: Pattern, script: unknown, options: HttpRouteOptions): void {
     const isList = Array.isArray(script);
-    if (isList && times !== undefined)
+    if (isList && options.times !== undefined)
       throw new TypeError("A list is used once, in order. Give `times` with a single reply.");
     const answers = ((isList ? script : [script]) as HttpAnswer[]).map((answer) => this.#prepare(answer));
-    this.#router.add(method, pattern, answers, isList ? 1 : times);
+    this.#router.add(method, pattern, answers, isList ? { ...options, times: 1 } : options);
+  }
+
+  /** Whether the test has a route for this method and URL. */
+  covers(method: string, url: URL): boolean {
+    return this.#router.covers(method, url);
   }
 
   /** Delivers a request, and gives the reply once its headers are ready. */
   exchange(hop: Hop, signal: AbortSignal | undefined): Started | Promise<Started> {
-    const found = this.#router.take(hop.method, hop.url);
+    let whole: RecordedRequest | undefined;
+    const asked = {
+      method: hop.method,
+      url: hop.url,
+      whole: () => (whole ??= recordOf(hop, this.#engine.time.now)),
+    };
+    const found = this.#router.take(asked);
     if (found?.answer === REFUSED) throw httpErrors.refused(hop.url);
     this.log.add(hop);
-    if (!found) throw this.#router.reportMiss(hop.method, hop.url);
+    if (!found) throw this.#router.reportMiss(asked);
     // Fetch puts only six methods into capitals, and "patch" is not one. Node's server refuses the rest.
     if (/[a-z]/.test(hop.method)) return this.#start(hop, toWire({ status: 400 }, this.#context));
-    const { answer, params } = found;
+    const { answer, match: params } = found;
     return typeof answer === "function"
       ? this.#handle(hop, answer, params, signal)
       : this.#start(hop, answer as Wire);

@@ -1,3 +1,4 @@
+import type { Expected } from "../../engine/index.js";
 import type { Http } from "../../ports/http.js";
 
 /** A piece of a streamed body. Text is sent as UTF-8. */
@@ -64,9 +65,30 @@ export type HttpAnswer<Pattern = string> = HttpReply | Response | HttpHandler<Pa
 /** A whole URL, or a path on any origin, with `:name`, `*` and required query parameters; or a RegExp for the whole URL. */
 export type HttpPattern = string | URL | RegExp;
 
+/** What a request must have for a route to answer it. Any part may be a pattern. */
+export type RequestCondition = {
+  readonly [Field in keyof RequestFields]?: Expected<RequestFields[Field]>;
+};
+
+interface RequestFields {
+  method: string;
+  url: string | URL;
+  headers: Readonly<Record<string, string | undefined>>;
+  json: unknown;
+  form: Readonly<Record<string, unknown>>;
+  text: string;
+  body: string | Uint8Array;
+  time: number;
+}
+
 export interface HttpRouteOptions {
   /** Answer only so many requests, before any standing reply. By default, every request. */
   readonly times?: number;
+  /**
+   * Answer only requests that have these fields, in the words of `toHaveRequested`. Fields and headers that
+   * are not named may be anything. Such a route goes before one with no `when`.
+   */
+  readonly when?: RequestCondition;
 }
 
 /** Adds a route, which overrides earlier ones. A single reply answers every time; a list is used up in order. */

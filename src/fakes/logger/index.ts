@@ -1,7 +1,5 @@
 import { format } from "node:util";
-import type { Engine } from "../../engine/engine.js";
-import type { PortTraits } from "../../engine/port.js";
-import { snapshot } from "../../engine/snapshot.js";
+import { type Engine, type PortTraits, snapshot } from "../../engine/index.js";
 import type { Logger, LogLevel } from "../../ports/logger.js";
 
 /** One line of the log, as it was when it was logged. */

@@ -1,8 +1,6 @@
-import type { Engine } from "../../engine/engine.js";
-import type { PortTraits } from "../../engine/port.js";
-import type { Seeded } from "../../engine/seeded.js";
+import type { Engine, PortTraits, Seeded } from "../../engine/index.js";
 import type { Random } from "../../ports/random.js";
-import { checkRange, checkSize } from "../../rules/random.js";
+import { checkRange, checkSize } from "../../port-logic/random.js";
 
 /** Chance that the option `seed` decides. Each method has its own stream, so a new `float()` changes no UUID. */
 export interface FakeRandom extends Random {}

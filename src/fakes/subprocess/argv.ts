@@ -1,5 +1,4 @@
-import { clip } from "../../engine/render.js";
-import { isSecretName, MASK, type Secrets } from "../../engine/secrets.js";
+import { clip, isSecretName, MASK, secretInWord, type Redactor } from "../../engine/index.js";
 
 /** Last in a script's argv, it stands for any further arguments, or none: `["git", "log", anyArgs]`. */
 export const anyArgs: unique symbol = Symbol.for("stillport.anyArgs");
@@ -25,19 +24,6 @@ export function fits(pattern: Argv[number], word: string | undefined): boolean {
   return pattern instanceof RegExp ? word.search(pattern) >= 0 : pattern.asymmetricMatch(word);
 }
 
-/** The end of a word that is a secret, as in `--token x`, `-u ada:x`, `API_KEY=x` or `X-Api-Key: x`. */
-function secretPart(word: string, before: unknown): string | undefined {
-  const flag = isText(before) && /^-[\w-]+$/.test(before) && !word.startsWith("-") ? before : "";
-  if (isSecretName(flag) && !flag.endsWith("-stdin")) return word;
-  const [, name = "", value] = /^([\w.@-]+)(?:=|: *)(.+)$/s.exec(word) ?? [];
-  return flag === "-u" || flag === "--user" || isSecretName(name) ? value : undefined;
-}
-
-/** Has the secrets among a command's words masked wherever they turn up. */
-export function keepWordsSecret(secrets: Secrets, words: readonly string[]): void {
-  words.forEach((word, at) => secrets.add(secretPart(word, words[at - 1]) ?? ""));
-}
-
 /** Whether a command's input is a secret, as with `--password-stdin`, `--with-token`, `--token -` or `secret set`. */
 export function readsSecret(words: readonly string[]): boolean {
   return words.some((word, at) => {
@@ -48,11 +34,11 @@ export function readsSecret(words: readonly string[]): boolean {
 }
 
 /** A command as a list that can be pasted into a script, with its secrets masked, however short. */
-export function showArgv(argv: Argv, secrets: Secrets): string {
+export function showArgv(argv: Argv, redactor: Redactor): string {
   const words = argv.map((word, at) => {
     if (!isText(word)) return word === anyArgs ? "anyArgs" : String(word);
-    const secret = secretPart(word, argv[at - 1]);
-    return JSON.stringify(clip(secret ? word.slice(0, -secret.length) + MASK : word, LONGEST_WORD, secrets));
+    const secret = secretInWord(argv, at);
+    return JSON.stringify(clip(secret ? word.slice(0, -secret.length) + MASK : word, LONGEST_WORD, redactor));
   });
   return `[${words.join(", ")}]`;
 }

@@ -1,5 +1,4 @@
-import type { Call } from "../../engine/call.js";
-import type { Fault } from "../../engine/port.js";
+import type { Call, Fault } from "../../engine/index.js";
 import type { Child, RunResult } from "../../ports/subprocess.js";
 import {
   abortError,
@@ -8,7 +7,7 @@ import {
   overflowError,
   type SpawnError,
   spawnError,
-} from "../../rules/subprocess.js";
+} from "../../port-logic/subprocess.js";
 
 const KILLED = { exitCode: null, signal: "SIGKILL" } as const;
 

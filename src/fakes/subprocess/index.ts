@@ -1,10 +1,8 @@
 import { posix } from "node:path";
-import type { Call, Entry } from "../../engine/call.js";
-import type { Times } from "../../engine/controls.js";
-import type { Engine } from "../../engine/engine.js";
+import type { Call, Engine, Entry, Times } from "../../engine/index.js";
 import type { Child, RunOptions, Subprocess } from "../../ports/subprocess.js";
-import { isRecord } from "../../rules/fields.js";
-import { type Launch, toLaunch } from "../../rules/subprocess.js";
+import { isRecord } from "../../options/index.js";
+import { type Launch, toLaunch } from "../../port-logic/subprocess.js";
 import { killFaults } from "./failures.js";
 import { Machine } from "./machine.js";
 import type { Command, CommandReply } from "./reply.js";
@@ -55,7 +53,7 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
     effects,
     (method) => (method === "run" ? "deferred" : "prompt"),
     {
-      ...subprocessTraits(engine.secrets),
+      ...subprocessTraits(engine.redactor),
       faults: () => killFaults(doomed),
       onCall(call) {
         const options = call.args[2];
@@ -65,7 +63,7 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
     },
     {
       command: (argv: Argv, reply: CommandReply | readonly CommandReply[], options?: Times): void =>
-        machine.scripts.add(argv, reply, options?.times),
+        machine.scripts.add(argv, reply, options),
       commands: machine.commands,
       get running(): Command[] {
         return [...machine.running];

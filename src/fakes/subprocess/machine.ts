@@ -1,10 +1,8 @@
-import type { Engine } from "../../engine/engine.js";
+import type { Engine } from "../../engine/index.js";
 import type { ExitStatus, RunResult } from "../../ports/subprocess.js";
-import { type Launch, overflowError, spawnError } from "../../rules/subprocess.js";
-import { type ProcessEvents, Supervisor } from "../../rules/supervisor.js";
-import { TextPipe } from "../../rules/text-pipe.js";
-import { keepSecret } from "../env/index.js";
-import { keepWordsSecret } from "./argv.js";
+import { type Launch, overflowError, spawnError } from "../../port-logic/subprocess.js";
+import { type ProcessEvents, Supervisor } from "../../port-logic/supervisor.js";
+import { TextPipe } from "../../port-logic/text-pipe.js";
 import { ScriptedProcess } from "./process.js";
 import type { Command, CommandReply } from "./reply.js";
 import { CommandScripts } from "./scripts.js";
@@ -73,8 +71,8 @@ export class Machine {
       stdin: "",
       time: engine.time.now,
     };
-    keepSecret(engine.secrets, command.env);
-    keepWordsSecret(engine.secrets, args);
+    engine.redactor.addVariables(command.env);
+    engine.redactor.addWords([program, ...args]);
     const reply = standIn ?? this.scripts.next([program, ...args]);
     const process = new ScriptedProcess(
       engine,

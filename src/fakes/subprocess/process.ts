@@ -1,11 +1,10 @@
 import { StringDecoder } from "node:string_decoder";
-import type { Engine } from "../../engine/engine.js";
-import type { Timer } from "../../engine/timer-queue.js";
+import type { Engine, Timer } from "../../engine/index.js";
 import type { ExitStatus } from "../../ports/subprocess.js";
-import { badArgument } from "../../rules/fields.js";
-import { type Launch, SIGNAL, spawnError } from "../../rules/subprocess.js";
-import type { Process, ProcessEvents } from "../../rules/supervisor.js";
-import { TextPipe } from "../../rules/text-pipe.js";
+import { badArgument } from "../../options/index.js";
+import { type Launch, SIGNAL, spawnError } from "../../port-logic/subprocess.js";
+import type { Process, ProcessEvents } from "../../port-logic/supervisor.js";
+import { TextPipe } from "../../port-logic/text-pipe.js";
 import { checkResult, type Command, type CommandReply, type CommandResult, type Program } from "./reply.js";
 import { readsSecret, showArgv } from "./argv.js";
 
@@ -89,7 +88,7 @@ export class ScriptedProcess implements Process {
     const { command } = this.#plan;
     const text = this.#inputDecoder.write(bytes);
     if (command.stdin.length < SECRET_INPUT && readsSecret(command.args))
-      for (const line of text.slice(0, SECRET_INPUT).split("\n")) this.#engine.secrets.add(line.trim());
+      for (const line of text.slice(0, SECRET_INPUT).split("\n")) this.#engine.redactor.add(line.trim());
     command.stdin += text;
     this.#input.write(bytes);
   }
@@ -166,7 +165,7 @@ export class ScriptedProcess implements Process {
 
   #label(): string {
     const { command, args } = this.#plan.command;
-    return showArgv([command, ...args], this.#engine.secrets);
+    return showArgv([command, ...args], this.#engine.redactor);
   }
 
   #end(status: ExitStatus): void {

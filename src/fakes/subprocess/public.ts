@@ -1,4 +1,4 @@
-export type { SpawnError } from "../../rules/subprocess.js";
+export type { SpawnError } from "../../port-logic/subprocess.js";
 export { subprocessErrors } from "./failures.js";
 export type { FakeSubprocess } from "./index.js";
 export type { Command, CommandHandler, CommandReply, CommandResult, Program } from "./reply.js";

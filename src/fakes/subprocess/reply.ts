@@ -1,5 +1,5 @@
-import { badArgument, checkFields, type FieldRule } from "../../rules/fields.js";
-import { DATA, SIGNAL } from "../../rules/subprocess.js";
+import { badArgument, checkFields, type FieldRule } from "../../options/index.js";
+import { DATA, SIGNAL } from "../../port-logic/subprocess.js";
 
 /** A program that the code tried to start. */
 export interface Command {

@@ -78,20 +78,21 @@ describe("matching", () => {
     expect(problems(journal)).toHaveLength(1);
   });
 
-  test("the narrowest script answers, and among equals the latest", ({ subprocess }) => {
-    subprocess.command(["git", "log"], { stdout: "exact" });
-    subprocess.command(["git", "show", /./], { stdout: "word" });
-    subprocess.command(["git", /./, /./], { stdout: "earlier" });
-    subprocess.command(["git", /.+/, /./], { stdout: "later" });
-    subprocess.command(["git", /./, /./, anyArgs], { stdout: "open" });
+  test("the latest script that matches answers, after any list", ({ subprocess }) => {
+    subprocess.command(["git", "gc"], [{ stdout: "listed" }]);
+    subprocess.command(["git", "log"], { stdout: "overridden" });
     subprocess.command(["git", anyArgs], { stdout: "any" });
-    expect(outputs(subprocess, "git log", "git show a", "git tag a", "git tag a b", "git gc")).toEqual([
-      "exact",
+    subprocess.command(["git", "show", /./], { stdout: "word" });
+    expect(outputs(subprocess, "git log", "git show a", "git gc", "git gc")).toEqual([
+      "any",
       "word",
-      "later",
-      "open",
+      "listed",
       "any",
     ]);
+  });
+
+  test("a misspelt option is refused", ({ subprocess }) => {
+    expect(() => subprocess.command(["a"], {}, { time: 1 } as never)).toThrow('cannot have "time"');
   });
 });
 

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { portOf } from "../../engine/port.js";
+import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { anyArgs, type FakePorts, subprocessErrors } from "../index.js";
 
@@ -181,9 +181,11 @@ describe("faults", () => {
   function arm({ subprocess }: FakePorts, name: string) {
     subprocess.command(["job"], { stdout: "work" });
     const { engine, traits } = portOf(subprocess)!;
-    engine.plan = (call) => ({
-      isAsync: false,
-      pass: traits.faults!(call).find((fault) => fault.name === name)!.strike,
+    engine.attach({
+      gate: (call) => ({
+        isAsync: false,
+        pass: traits.faults!(call).find((fault) => fault.name === name)!.strike,
+      }),
     });
   }
 

@@ -1,8 +1,6 @@
-import type { Call } from "../../engine/call.js";
-import type { PortTraits } from "../../engine/port.js";
-import type { Secrets } from "../../engine/secrets.js";
+import type { Call, PortTraits, Redactor } from "../../engine/index.js";
 import type { Child, RunOptions, RunResult } from "../../ports/subprocess.js";
-import { abortError } from "../../rules/subprocess.js";
+import { abortError } from "../../port-logic/subprocess.js";
 import { subprocessErrors } from "./failures.js";
 import { showArgv } from "./argv.js";
 
@@ -13,7 +11,7 @@ function showValue(value: unknown, { method }: Call): string {
 }
 
 /** The traits that need none of the fake's state. A call's arguments may be anything: they are not checked yet. */
-export function subprocessTraits(secrets: Secrets): PortTraits {
+export function subprocessTraits(redactor: Redactor): PortTraits {
   return {
     isRemote: true,
     delaysAnswer: true,
@@ -28,7 +26,7 @@ export function subprocessTraits(secrets: Secrets): PortTraits {
       };
     },
     showArgs: ({ args: [command, args] }) =>
-      showArgv([command, ...(Array.isArray(args) ? args : [])].map(String), secrets).slice(1, -1),
+      showArgv([command, ...(Array.isArray(args) ? args : [])].map(String), redactor).slice(1, -1),
     showValue,
   };
 }

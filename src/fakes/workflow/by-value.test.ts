@@ -1,12 +1,12 @@
 import { FatalError, RetryableError, SerializationError } from "@workflow/errors";
 import { describe, expect, test } from "vitest";
-import { byValue, type Cargo } from "./by-value.js";
+import { byValue, type Payload } from "./by-value.js";
 
 const cross = <T>(value: T) => byValue(value, "step arguments");
 
-function refusal(value: unknown, cargo: Cargo = "step arguments") {
+function refusal(value: unknown, payload: Payload = "step arguments") {
   try {
-    byValue(value, cargo);
+    byValue(value, payload);
   } catch (error) {
     return error as Error & { cause: Error };
   }
@@ -108,11 +108,11 @@ describe("what cannot cross", () => {
   test.for([
     ["step arguments", "passing"],
     ["step return value", "returning"],
-  ] as const)("as %s gives the SDK's error and hint", ([cargo, verb]) => {
-    const error = refusal(new Point(), cargo);
+  ] as const)("as %s gives the SDK's error and hint", ([payload, verb]) => {
+    const error = refusal(new Point(), payload);
     expect(error).toBeInstanceOf(SerializationError);
     expect(error.message).toBe(
-      `Failed to serialize ${cargo}\n╰▶ hint: Ensure you're ${verb} workflow serializable types. Check the serialization docs to see what's serializable: https://workflow-sdk.dev/docs/foundations/serialization`,
+      `Failed to serialize ${payload}\n╰▶ hint: Ensure you're ${verb} workflow serializable types. Check the serialization docs to see what's serializable: https://workflow-sdk.dev/docs/foundations/serialization`,
     );
   });
 });

@@ -5,7 +5,7 @@ import { sdk } from "./sdk.js";
 type Fields = Record<PropertyKey, unknown>;
 
 /** What is crossing, in the SDK's words. */
-export type Cargo = "step arguments" | "step return value" | "step error";
+export type Payload = "step arguments" | "step return value" | "step error";
 
 const SERIALIZE = Symbol.for("workflow-serialize");
 const DESERIALIZE = Symbol.for("workflow-deserialize");
@@ -145,13 +145,13 @@ class Crossing {
 }
 
 /** A value as it arrives on the other side of a step. One that cannot cross throws the SDK's SerializationError. */
-export function byValue<T>(value: T, cargo: Cargo): T {
+export function byValue<T>(value: T, payload: Payload): T {
   try {
     return new Crossing().copy(value, "") as T;
   } catch (cause) {
     const place = cause instanceof Refusal && cause.path ? ` at path "${cause.path}"` : "";
-    const verb = cargo === "step return value" ? "returning" : "passing";
+    const verb = payload === "step return value" ? "returning" : "passing";
     const hint = `Ensure you're ${verb} workflow serializable types. Check the serialization docs to see what's serializable: https://workflow-sdk.dev/docs/foundations/serialization`;
-    throw new (sdk().SerializationError)(`Failed to serialize ${cargo}${place}`, { hint, cause });
+    throw new (sdk().SerializationError)(`Failed to serialize ${payload}${place}`, { hint, cause });
   }
 }

@@ -1,5 +1,4 @@
-import type { Call } from "../../engine/call.js";
-import type { VirtualTime } from "../../engine/time.js";
+import type { Call, VirtualTime } from "../../engine/index.js";
 import type { RetryableStepError, WorkflowDuration } from "../../ports/workflow.js";
 import { sdk } from "./sdk.js";
 

@@ -1,5 +1,4 @@
-import type { Engine } from "../../engine/engine.js";
-import type { PortTraits } from "../../engine/port.js";
+import type { Engine, PortTraits } from "../../engine/index.js";
 import type { StepMetadata, Workflow, WorkflowMetadata } from "../../ports/workflow.js";
 import { loadZod } from "../load.js";
 import { retryableError, sleepDelayOf } from "./delays.js";

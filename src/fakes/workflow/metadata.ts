@@ -1,6 +1,5 @@
 import type { ZodType } from "zod";
-import type { Engine } from "../../engine/engine.js";
-import type { Seeded } from "../../engine/seeded.js";
+import type { Engine, Seeded } from "../../engine/index.js";
 import type { StepMetadata, WorkflowMetadata } from "../../ports/workflow.js";
 import { loadZod } from "../load.js";
 

@@ -1,6 +1,6 @@
 import { FatalError, RetryableError } from "@workflow/errors";
 import { describe, expectTypeOf } from "vitest";
-import { portOf } from "../../engine/port.js";
+import { portOf } from "../../engine/index.js";
 import { expect, test } from "../../vitest/index.js";
 import { createFakePorts, type FakePorts } from "../ports.js";
 import { retryDelayOf } from "./delays.js";
@@ -295,16 +295,18 @@ describe("the journal", () => {
     journal,
   }) => {
     const faults: string[][] = [];
-    portOf(workflow)!.engine.plan = (call) =>
-      call.owner.port.traits
-        .faults?.(call)
-        .slice(faults.length)
-        .map(
-          ({ name, description, strike }) => (
-            faults.push([name, description]),
-            { isAsync: true, pass: strike }
-          ),
-        )[0];
+    portOf(workflow)!.engine.attach({
+      gate: (call) =>
+        call.owner.port.traits
+          .faults?.(call)
+          .slice(faults.length)
+          .map(
+            ({ name, description, strike }) => (
+              faults.push([name, description]),
+              { isAsync: true, pass: strike }
+            ),
+          )[0],
+    });
     let charges = 0;
     const charge = workflow.step("charge", () => ++charges);
     expect(await clock.run(charge)).toBe(2);

@@ -1,12 +1,15 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { types } from "node:util";
-import { METHOD } from "../../engine/brand.js";
-import type { Engine } from "../../engine/engine.js";
-import { failsAfter } from "../../engine/faults.js";
-import { Method } from "../../engine/method.js";
-import { Port, type PortTraits } from "../../engine/port.js";
-import { MOCK_PROTOCOL } from "../../engine/recorded-function.js";
-import { count } from "../../engine/render.js";
+import {
+  count,
+  type Engine,
+  failsAfter,
+  METHOD,
+  Method,
+  MOCK_PROTOCOL,
+  Port,
+  type PortTraits,
+} from "../../engine/index.js";
 import type { StepMetadata } from "../../ports/workflow.js";
 import { byValue } from "./by-value.js";
 import { retryWait } from "./delays.js";
@@ -107,7 +110,6 @@ export class Run {
   step(name: string, body: Body, maxRetries: number): Body {
     const effect = (args: unknown[]): unknown => body.apply(attempts.getStore()!.thisVal, args);
     const method = new Method(this.#port, name, effect, "deferred");
-    method.original = body;
     // Inside a step, another step is an ordinary function.
     const call = async (input: Input): Promise<unknown> =>
       this.current ? body.apply(input.thisVal, input.args) : this.#execute(method, input, step.maxRetries);

@@ -1,0 +1,33 @@
+import type { Entry } from "./call.js";
+import { isObject } from "../values/objects.js";
+
+function signalIn(value: unknown): AbortSignal | undefined {
+  const signal = isObject(value) && "signal" in value ? value.signal : value;
+  return signal instanceof AbortSignal ? signal : undefined;
+}
+
+/** Waits for `event`, or fails as the call would if its signal aborts or its own time limit passes first. */
+export async function unlessAborted<T>(call: Entry, event: Promise<T>): Promise<T> {
+  const { traits, engine } = call.owner.port;
+  const signal = traits.signal ? traits.signal(call) : call.args.map(signalIn).findLast(Boolean);
+  const deadline = traits.deadline?.(call);
+  if (!signal && !deadline) return event;
+
+  let fail!: (error: unknown) => void;
+  const failure = new Promise<never>((_resolve, reject) => (fail = reject));
+  const onAbort = (): void => fail(traits.abortError ? traits.abortError(signal!, call) : signal!.reason);
+  if (signal?.aborted) onAbort();
+  signal?.addEventListener("abort", onAbort);
+  const { time } = engine;
+  const timer =
+    deadline &&
+    time.schedule(`${call.owner.label}'s timeout`, Math.max(call.start + deadline.ms - time.elapsed, 0), () =>
+      fail(deadline.error()),
+    );
+  try {
+    return await Promise.race([failure, event]);
+  } finally {
+    signal?.removeEventListener("abort", onAbort);
+    if (timer) time.timers.remove(timer);
+  }
+}

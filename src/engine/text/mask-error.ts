@@ -1,0 +1,23 @@
+import { isObject } from "../values/objects.js";
+import { DETAILED, show } from "./print.js";
+import { MASK, type Redactor } from "./redactor.js";
+
+/** Masks all that a reporter prints of an error and its causes, in place. `plain` prepares a text for masking. */
+export function maskError(error: unknown, redactor: Redactor, plain = (text: string): string => text): void {
+  redactor.addEnvironment();
+  const seen = new Set<unknown>();
+  for (let part = error; isObject(part) && !seen.has(part); part = (part as Error).cause) {
+    seen.add(part);
+    for (const key of new Set(["message", "stack", ...Object.keys(part)])) {
+      const value: unknown = Reflect.get(part, key);
+      const isSide = isObject(value) && (key === "actual" || key === "expected");
+      if (typeof value !== "string" && !isSide) continue;
+      const text = isSide
+        ? show(value, redactor, { style: { ...DETAILED, depth: 8, members: 200 } })
+        : plain(value as string);
+      const masked = redactor.mask(text);
+      // What has no secret stays as it is, for the reporter's own diff and colours.
+      if (masked !== text || (isSide && masked.includes(MASK))) Reflect.set(part, key, masked);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { expect, test } from "../../vitest/index.js";
+import { clip, show } from "./print.js";
+import { Redactor } from "./redactor.js";
+
+const mask = (text: string) => new Redactor().mask(text);
+
+test.for([
+  ["Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic ***"],
+  ["Basic YWRhOmxvdmU=", "Basic ***"],
+  ["Basic abcdefg1", "Basic ***"],
+  ["?pwd=abc&secret_value=abc&page=1", "?pwd=***&secret_value=***&page=1"],
+  ["PASSWORD=abc other", "PASSWORD=*** other"],
+  ['{"Token":"abc"}', '{"Token":"***"}'],
+  [String.raw`{\"token_id\":\"abc\"}`, String.raw`{\"token_id\":\"***\"}`],
+  ["sk_live_abcdefgh rk_test_abcdefgh", "*** ***"],
+  ["sk-proj-abcdefgh1", "***"],
+  ["apikey: abcdef1", "apikey: ***"],
+  ["eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "***"],
+  ["redis://:hunter2@cache.test", "redis://:***@cache.test"],
+])("masks %s", ([text, masked]) => {
+  expect(mask(text!)).toBe(masked);
+});
+
+test.for(["Basic training", "Bearer of news", "sk-learning-rate", "?monkey=1", "https://ada@a.test/"])(
+  "leaves %s",
+  (text) => {
+    expect(mask(text)).toBe(text);
+  },
+);
+
+test("a known secret is masked everywhere, unless it is so short that it would mask ordinary words", () => {
+  const redactor = new Redactor();
+  redactor.add("admin");
+  redactor.add("s3cret");
+  expect(redactor.mask("admin s3cret s3cret")).toBe("admin *** ***");
+});
+
+test("a long text is marked as cut even when masking makes it short", () => {
+  const redactor = new Redactor();
+  expect(clip(`token=${"a".repeat(5000)} and more`, 20, redactor)).toBe("token=***…");
+  expect(clip(`token=${"a".repeat(2014)}`, 20, redactor)).toBe("token=***");
+});
+
+test("only a string names a secret, and only in a pair", () => {
+  expect(
+    show(
+      [
+        [/token/, "a"],
+        ["token", "a", "b"],
+      ],
+      new Redactor(),
+    ),
+  ).toBe('[[/token/, "a"], ["token", "a", "b"]]');
+});
+
+test("a call shows ten arguments at most", ({ journal }) => {
+  journal.record("sum", (..._numbers: number[]) => {})(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
+  expect(journal.timeline()).toBe("+0ms  sum(1, 2, 3, 4, 5, 6, 7, 8, 9, 10)");
+});
+
+test("a number is masked only under the name of a code or a card", () => {
+  const fields = { cardNumber: 1, card_number: 2, user_pin: 3, spin: 4, pinned: 5 };
+  expect(show(fields, new Redactor())).toBe(
+    "{ cardNumber: ***, card_number: ***, user_pin: ***, spin: 4, pinned: 5 }",
+  );
+  expect(show({ pin: true }, new Redactor())).toBe("{ pin: true }");
+});
+
+test("a method that only mentions a secret shows its argument", ({ journal }) => {
+  journal.record("auth", { findTokenOffset: (_user: string) => {} }).findTokenOffset("ada");
+  journal.record("auth", { unsetToken: (_user: string) => {} }).unsetToken("ada");
+  expect(journal.timeline()).toBe('+0ms  auth.findTokenOffset("ada")\n+0ms  auth.unsetToken("ada")');
+});

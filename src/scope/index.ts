@@ -1,0 +1,29 @@
+/**
+ * The scope: whose code is running. It follows promises, timers and callbacks.
+ *
+ * This is production code, and imports no Node module: `storage.ts` has the half that does.
+ */
+
+/** A set of fakes, as a scope knows it. */
+export interface ScopeHost {
+  /** The built-in fakes and their journal, by name. */
+  readonly ports: object;
+}
+
+/** One test, explorer run, `clock.run` or piece of real work. */
+export interface Scope {
+  /** The scope that this one began in. */
+  readonly parent: Scope | undefined;
+  /** The fakes in force. Undefined in a test that is not Stillport's. */
+  readonly host: ScopeHost | undefined;
+  /** Its code uses the real platform, and may leave the machine. */
+  readonly isReal: boolean;
+}
+
+/** Where the storage is kept, so that every copy of the package in a process sees the same scope. */
+export const STORAGE: unique symbol = Symbol.for("stillport.scope");
+
+/** The scope that the caller runs in, if any. */
+export function currentScope(): Scope | undefined {
+  return (globalThis as { [STORAGE]?: { getStore(): Scope | undefined } })[STORAGE]?.getStore();
+}

@@ -1,0 +1,53 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { createNodeFs } from "../../src/adapters/fs.js";
+import { fsContract } from "../../src/contracts/fs.js";
+import { test } from "../../src/vitest/index.js";
+import { isListable, staysInside } from "./fs/sandbox.js";
+import { succeed } from "../support/run.js";
+
+const SEQUENCES = Number(process.env.FS_SEQUENCES ?? 400);
+
+async function asUser(job: string, directory: string) {
+  const args = ["--no-warnings", "--import", "tsx", "tests/differential/fs/as-user.ts", job, directory];
+  return JSON.parse(await succeed(process.execPath, args, undefined, { FS_SEQUENCES: String(SEQUENCES) }));
+}
+
+for (const { name, run } of fsContract) {
+  test(`the real disk: ${name}`, ({ tempDir }) => run({ fs: createNodeFs(), directory: tempDir }));
+}
+
+test("the real disk keeps the permissions contract for an ordinary user", async ({ tempDir }) => {
+  expect(await asUser("permissions", tempDir)).toEqual({ cases: 3 });
+});
+
+test(
+  "the fake agrees with the disk on random sequences of calls",
+  { timeout: 120_000 + SEQUENCES * 200 },
+  async ({ tempDir, annotate }) => {
+    const tally = await asUser("sequences", tempDir);
+    await annotate(JSON.stringify(tally));
+    expect(tally.sequences).toBe(SEQUENCES);
+    expect(tally.steps).toBeGreaterThan(SEQUENCES * 15);
+    expect(tally.succeeded).toBeGreaterThan(tally.steps / 3);
+  },
+);
+
+test("the fake agrees with the disk on odd arguments and at Linux's limits", async ({ tempDir }) => {
+  const tally = await asUser("edges", tempDir);
+  expect(tally.sequences).toBeGreaterThan(2500);
+  expect(tally.outOfBounds).toBe(0);
+});
+
+test("no generated path can leave its sandbox", ({ tempDir }) => {
+  const root = join(tempDir, "root");
+  mkdirSync(join(root, "a/b"), { recursive: true });
+  symlinkSync("..", join(root, "a/up"));
+  symlinkSync("up/../missing", join(root, "a/out"));
+  symlinkSync("a/b", join(root, "deep"));
+  const inside = ["a/..", "a/up/a", `${root}/deep/..`, "missing/.."];
+  const outside = ["..", "a/up/..", "a/out", "missing/../..", "deep/../..", `${root}/../root`, `${root}2`];
+  expect([...inside, ...outside].filter((path) => staysInside(root, path))).toEqual(inside);
+  expect([isListable(root, join(root, "a/b")), isListable(root, root)]).toEqual([true, false]);
+});
