@@ -30,8 +30,8 @@ export function createSystemClock(): Clock {
     sleep: (ms, options) => sleep(ms, { signal: options?.signal }),
     timeout,
     setTimeout: (callback, ms, ...args) => setTimeout(callback, ms, ...args),
-    clearTimeout: (timer: NodeJS.Timeout | undefined) => clearTimeout(timer),
+    clearTimeout: (timer) => clearTimeout(timer),
     setInterval: (callback, ms, ...args) => setInterval(callback, ms, ...args),
-    clearInterval: (timer: NodeJS.Timeout | undefined) => clearInterval(timer),
+    clearInterval: (timer) => clearInterval(timer),
   };
 }

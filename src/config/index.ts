@@ -41,3 +41,5 @@ export function testProjects(options: TestProjectsOptions = {}): TestProjectInli
     ...plans(options).map((plan) => createProject(plan, options)),
   ];
 }
+
+export * from "./plugin.js";

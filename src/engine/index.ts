@@ -4,11 +4,12 @@
  */
 
 // values: snapshots, comparison and seeded values
-export { CWD, METHOD, PORT } from "./values/brand.js";
+export { CWD, ENGINE, METHOD, PORT } from "./values/brand.js";
 export * from "./values/match.js";
 export * from "./values/objects.js";
 export { Seeded } from "./values/seeded.js";
-export { snapshot } from "./values/snapshot.js";
+export * from "./values/shapes.js";
+export { History, snapshot, valueOf } from "./values/snapshot.js";
 
 // text: the printer and the redactor
 export { callSite, captureStack, framesOf } from "./text/call-site.js";
@@ -19,7 +20,7 @@ export { isSecret, isSecretName, nameBefore, nameOfField, secretInWord } from ".
 export { count, duration } from "./text/words.js";
 
 // time: virtual time, and the real things that it waits for
-export { startRealTimer } from "./time/real-work.js";
+export { queueImmediates, startRealTimer } from "./time/real-work.js";
 export type { Timer } from "./time/timer-queue.js";
 export { StalledError, type VirtualTime } from "./time/virtual-time.js";
 

@@ -1,13 +1,5 @@
-/** What `setTimeout` and `setInterval` give. */
-export interface Timer {
-  /** Lets the timer keep the process alive, as it does at first. */
-  ref(): Timer;
-  /** Lets the process exit while the timer is pending. It still fires if the process goes on. */
-  unref(): Timer;
-  hasRef(): boolean;
-  /** Starts the timer's delay again from now. */
-  refresh(): Timer;
-}
+/** What `setTimeout` and `setInterval` give: Node's own type, so `+timer` is its id. */
+export type Timer = NodeJS.Timeout;
 
 /** Time. A delay below 1 ms, or NaN, is 1 ms, and fractions are cut, as in Node. */
 export interface Clock {
@@ -24,8 +16,8 @@ export interface Clock {
   timeout(ms: number): AbortSignal;
   /** Node's `setTimeout`, including its rule that a delay of 2^31 ms or more is 1 ms. */
   setTimeout<Args extends unknown[]>(callback: (...args: Args) => void, ms?: number, ...args: Args): Timer;
-  clearTimeout(timer: Timer | undefined): void;
+  clearTimeout(timer: Timer | number | string | undefined): void;
   /** Node's `setInterval`. */
   setInterval<Args extends unknown[]>(callback: (...args: Args) => void, ms?: number, ...args: Args): Timer;
-  clearInterval(timer: Timer | undefined): void;
+  clearInterval(timer: Timer | number | string | undefined): void;
 }

@@ -152,6 +152,11 @@ export class Engine implements ScopeHost {
     return this.#options.limits?.calls ?? portsOwn ?? DEFAULT_LIMITS.calls;
   }
 
+  /** Whether the test has a route for this HTTP request, so that it was meant for the fakes. */
+  hasRoute(method: string, url: URL): boolean {
+    return this.#allPorts.some(({ traits }) => traits.hasRoute?.(method, url));
+  }
+
   /** Calls that have not ended, other than waits. */
   openCalls(): Entry[] {
     return this.calls.filter(

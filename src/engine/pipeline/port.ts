@@ -28,6 +28,8 @@ export interface Fault {
   readonly name: string;
   /** The fault in words, to follow the call in a report: "the disk was full". */
   readonly description: string;
+  /** It leaves the call unanswered, so only a time limit ends it. */
+  readonly hangs?: boolean;
   /** Answers the call in place of its effect. For an async call it may give a promise. */
   strike(proceed: Proceed, call: Call): unknown;
 }
@@ -48,6 +50,14 @@ export interface PortTraits {
   readonly callLimit?: number;
   /** Methods that only read, which a timeline leaves out unless they fail. */
   readonly quiet?: readonly string[];
+  /** Its effects run the test's own handlers, which play the other side, so explorers leave their calls alone. */
+  readonly runsHandlers?: boolean;
+  /** One call may retry inside itself, so the listed answers that it took were rightly used if it succeeds. */
+  readonly retriesWithin?: boolean;
+  /** How a caller gives one of its calls a time limit, such as `{ signal: clock.timeout(ms) }`. */
+  readonly timeoutHint?: string;
+  /** Whether the test has told it how to answer this HTTP request. */
+  hasRoute?(method: string, url: URL): boolean;
   /** Hears of each call as it is made, for what must be read before its effect has its turn. */
   onCall?(call: Call): void;
   /** The signal that aborts a delayed or held call. By default, an argument or its `signal` field. */

@@ -9,6 +9,7 @@ import { count } from "../text/words.js";
  * - `limit`: runaway use.
  * - `not-given`: the code read data that a stub was not given.
  * - `real`: the code reached something real that the test cannot allow or wait for.
+ * - `left-open`: a handle that was opened and never closed.
  * - `unused`, `held`, `in-flight`: a script, a hold or a call that was left over at the end.
  */
 export type ProblemKind =
@@ -19,6 +20,7 @@ export type ProblemKind =
   | "limit"
   | "not-given"
   | "real"
+  | "left-open"
   | "unused"
   | "held"
   | "in-flight";

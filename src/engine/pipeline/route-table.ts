@@ -86,10 +86,13 @@ export class RouteTable<Rule extends RouteRule<never, unknown>, Answer> {
     return best && { answer: best.script.next(call)!, match: bestMatch as MatchOf<Rule> };
   }
 
+  inBuckets(buckets: readonly string[]): Route<Rule, Answer>[] {
+    return buckets.flatMap((bucket) => this.#buckets.get(bucket) ?? []);
+  }
+
   /** The routes that match `request`, whether or not they have an answer left, best first. */
   matching(request: RequestOf<Rule>, buckets: readonly string[]): Route<Rule, Answer>[] {
-    return buckets
-      .flatMap((bucket) => this.#buckets.get(bucket) ?? [])
+    return this.inBuckets(buckets)
       .filter(({ rule }) => rule.match(request as never) !== undefined)
       .sort((a, b) => rankOf(b) - rankOf(a));
   }

@@ -82,7 +82,7 @@ const FAULTS = [
   fault("connection-lost", "the connection dropped during the last reply", () =>
     cutShort({ disconnect: true }),
   ),
-  fault("never-answers", "the model never answered", () => () => ({ delayMs: Infinity })),
+  { ...fault("never-answers", "the model never answered", () => () => ({ delayMs: Infinity })), hangs: true },
 ];
 
 const quote = (text: string, call: Call): string =>
@@ -98,6 +98,8 @@ function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: R
 
 const TRAITS: PortTraits = {
   keepsArguments: true,
+  retriesWithin: true,
+  timeoutHint: "{ abortSignal: clock.timeout(ms) }",
   callLimit: 20_000,
   signal: (call) => exchangeOf(call).deadlines?.signal ?? optionsOf(call).abortSignal,
   // Not `isRemote`: `streamText` answers at once, so going unanswered has to happen in the provider.

@@ -3,6 +3,10 @@ import type { Engine, Timer as VirtualTimer } from "../../engine/index.js";
 import type { Timer } from "../../ports/clock.js";
 import { withCode } from "../node-errors.js";
 
+/** The pending timers whose ids have been asked for. Ids are unique in the process, and far above Node's own. */
+const byId = new Map<string, WeakRef<CallbackTimer>>();
+let lastId = 2 ** 40;
+
 /** A timer that calls back, in the async context in which it was made. */
 export class CallbackTimer implements Timer {
   readonly #engine: Engine;
@@ -14,6 +18,7 @@ export class CallbackTimer implements Timer {
   /** Undefined once cleared. */
   #timer: VirtualTimer | undefined;
   #hasRef = true;
+  #id: number | undefined;
 
   constructor(
     engine: Engine,
@@ -34,11 +39,33 @@ export class CallbackTimer implements Timer {
     this.#timer = engine.time.schedule(this.#source, ms, this.#fire);
   }
 
-  /** Clears `timer`. Like Node, it ignores anything that is not a timer. */
-  static clear(timer: unknown): void {
+  /** Clears a timer, given itself or its id. Like Node, it ignores anything else. */
+  static clear(given: unknown): void {
+    const timer = typeof given === "object" ? given : byId.get(String(given))?.deref();
     if (!(timer instanceof CallbackTimer) || !timer.#timer) return;
     timer.#engine.time.timers.remove(timer.#timer);
     timer.#timer = undefined;
+    byId.delete(String(timer.#id));
+  }
+
+  [Symbol.toPrimitive](): number {
+    this.#id ??= ++lastId;
+    byId.set(String(this.#id), new WeakRef(this));
+    return this.#id;
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  close(): this {
+    CallbackTimer.clear(this);
+    return this;
+  }
+
+  /** Node's type has it. */
+  _onTimeout(...args: unknown[]): void {
+    this.#callback(...args);
   }
 
   ref(): this {
@@ -64,6 +91,7 @@ export class CallbackTimer implements Timer {
   }
 
   readonly #fire = (): void => {
+    if (this.#id && this.#source !== "clock.setInterval") byId.delete(String(this.#id));
     try {
       const result = this.#context.runInAsyncScope(this.#callback, this, ...this.#args);
       if (result instanceof Promise) result.catch((error: unknown) => this.#report(error));

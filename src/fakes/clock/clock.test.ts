@@ -196,7 +196,7 @@ describe("holdFor", () => {
   });
 
   test("refuses a function", ({ clock }) => {
-    expect(() => clock.holdFor((() => {}) as never)).toThrow("clock.holdFor takes a promise");
+    expect(() => clock.holdFor((() => {}) as never)).toThrow("clock.holdFor takes a function or a promise");
   });
 });
 
@@ -236,5 +236,5 @@ test("a missing callback or promise is named", ({ clock }) => {
   expect(() => clock.setTimeout("code" as never, 1)).toThrow(
     'The "callback" argument must be of type function. Received string',
   );
-  expect(() => clock.holdFor(undefined as never)).toThrow("clock.holdFor takes a promise");
+  expect(() => clock.holdFor(undefined as never)).toThrow("clock.holdFor takes a function or a promise");
 });

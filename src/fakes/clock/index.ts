@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { callSite, type Engine, type PortTraits } from "../../engine/index.js";
+import { callSite, type Engine, isThenable, type PortTraits } from "../../engine/index.js";
 import type { Clock } from "../../ports/clock.js";
 import { AbortError, timeoutError } from "../node-errors.js";
 import { CallbackTimer } from "./callback-timer.js";
@@ -27,8 +27,11 @@ export interface FakeClock extends Clock {
   advance(ms: number): Promise<void>;
   /** Sets the wall clock. Timers and `monotonic()` are not affected. */
   set(time: Moment): void;
-  /** Keeps time still until `work` settles: for a socket, a worker or other real work that it cannot see. */
-  holdFor<T>(work: PromiseLike<T>): Promise<T>;
+  /**
+   * Runs `work` as real work: it uses the real platform and may leave the machine, and time stands still
+   * until it settles. Given a promise that has already started, it only keeps time still.
+   */
+  holdFor<T>(work: (() => T) | PromiseLike<T>): Promise<Awaited<T>>;
   /** The timers that have not fired, soonest first. */
   readonly pending: readonly PendingTimer[];
 }
@@ -92,9 +95,15 @@ export function createFakeClock(engine: Engine): FakeClock {
     set(moment: Moment): void {
       time.now = toEpoch(moment, "The argument of clock.set");
     },
-    holdFor<T>(work: PromiseLike<T>): Promise<T> {
-      if (typeof work?.then === "function") return time.holdFor("clock.holdFor", work);
-      throw new TypeError("clock.holdFor takes a promise, as in clock.holdFor(query()).");
+    holdFor<T>(work: (() => T) | PromiseLike<T>): Promise<Awaited<T>> {
+      if (typeof work !== "function" && !isThenable(work))
+        throw new TypeError(
+          "clock.holdFor takes a function or a promise, as in clock.holdFor(() => query()).",
+        );
+      return time.runReal(
+        "clock.holdFor",
+        async (): Promise<Awaited<T>> => await (typeof work === "function" ? work() : work),
+      );
     },
     get pending(): PendingTimer[] {
       return time.timers.sorted().map(({ source, ms, due, origin }) => {

@@ -90,6 +90,8 @@ const signal = (call: Call): AbortSignal | undefined => signalOf(call.args[0], (
 
 const TRAITS: PortTraits = {
   isRemote: true,
+  runsHandlers: true,
+  timeoutHint: "{ signal: clock.timeout(ms) }",
   delaysAnswer: true,
   callLimit: 110_000,
   signal,
@@ -122,7 +124,8 @@ export function createFakeHttp(engine: Engine): FakeHttp {
     (pattern, reply, options) =>
       server.add(method, compilePattern(pattern), reply, checked(options));
 
-  return engine.fake("http", effects, () => "prompt", TRAITS, {
+  const traits: PortTraits = { ...TRAITS, hasRoute: (method, url) => server.covers(method, url) };
+  return engine.fake("http", effects, () => "prompt", traits, {
     get: route("GET"),
     post: route("POST"),
     put: route("PUT"),

@@ -81,7 +81,9 @@ export class Router<T> {
 
   /** Whether any route, spent or not, is for this method and URL. */
   covers(method: string, url: URL): boolean {
-    return this.#table.routes.some(({ rule }) => accepts(rule, method) && rule.pattern.match(url));
+    return this.#table
+      .inBuckets(this.#bucketsOf(url))
+      .some(({ rule }) => accepts(rule, method) && rule.pattern.match(url));
   }
 
   /** Reports a request that `take` had no answer for. */

@@ -14,6 +14,8 @@ function showValue(value: unknown, { method }: Call): string {
 export function subprocessTraits(redactor: Redactor): PortTraits {
   return {
     isRemote: true,
+    runsHandlers: true,
+    timeoutHint: "{ timeout: ms }",
     delaysAnswer: true,
     callLimit: 110_000,
     abortError: (signal) => abortError(signal.reason),

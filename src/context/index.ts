@@ -1,0 +1,1 @@
+export { currentScope } from "../scope/index.js";
