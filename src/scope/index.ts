@@ -27,3 +27,13 @@ export const STORAGE: unique symbol = Symbol.for("stillport.scope");
 export function currentScope(): Scope | undefined {
   return (globalThis as { [STORAGE]?: { getStore(): Scope | undefined } })[STORAGE]?.getStore();
 }
+
+/** Where the hosts of running tests are kept. */
+export const RUNNING: unique symbol = Symbol.for("stillport.running");
+
+const NONE: ReadonlySet<ScopeHost> = new Set();
+
+/** The fakes of the Stillport tests that are running now, for a call that has lost its scope. */
+export function runningHosts(): ReadonlySet<ScopeHost> {
+  return (globalThis as { [RUNNING]?: Set<ScopeHost> })[RUNNING] ?? NONE;
+}

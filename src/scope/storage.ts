@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { type Scope, STORAGE } from "./index.js";
+import { RUNNING, type Scope, type ScopeHost, STORAGE } from "./index.js";
 
 type Storage = AsyncLocalStorage<Scope | undefined>;
 
@@ -16,4 +16,12 @@ export function runInScope<T>(scope: Scope | undefined, fn: () => T): T {
 /** Puts the rest of the caller's async flow in `scope`: for a runner that offers nothing to wrap. */
 export function enterScope(scope: Scope | undefined): void {
   storage().enterWith(scope);
+}
+
+/** Counts `host` among `runningHosts` until the function that this gives is called. */
+export function markRunning(host: ScopeHost): () => void {
+  const slot = globalThis as { [RUNNING]?: Set<ScopeHost> };
+  const running = slot[RUNNING] ?? Object.defineProperty(slot, RUNNING, { value: new Set() })[RUNNING]!;
+  running.add(host);
+  return () => void running.delete(host);
 }

@@ -1,4 +1,4 @@
-import type { TestContext } from "vitest";
+import { inject, type TestContext } from "vitest";
 import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/index.js";
 import { verifyAfterTest } from "./verify-after-test.js";
 import { tempDir } from "./temp-dir.js";
@@ -29,8 +29,10 @@ export const fixtures: FixtureDefinitions = {
   portOptions: ({ task: _task }, use) => use({}),
   ports: [
     ({ portOptions, task, onTestFinished, onTestFailed }, use) => {
-      const ports = createFakePorts(portOptions);
-      verifyAfterTest(ports.journal, portOptions.real ?? false, { task, onTestFinished, onTestFailed });
+      // `testProjects()` provides this for integration and end-to-end projects.
+      const real = portOptions.real ?? inject("stillport:real" as never) === true;
+      const ports = createFakePorts({ ...portOptions, real });
+      verifyAfterTest(ports.journal, real, { task, onTestFinished, onTestFailed });
       return use(ports);
     },
     // A test that names no fixture is in a scope all the same.

@@ -10,6 +10,7 @@ import {
   methodOf,
   portOf,
 } from "../engine/index.js";
+import { markRunning } from "../scope/storage.js";
 import { forgetScope, scopeOf } from "./runner.js";
 
 type Test = Pick<TestContext, "task" | "onTestFinished" | "onTestFailed">;
@@ -43,7 +44,7 @@ function explain(engine: Engine, error: ReportedError, hasTimedOut: boolean): vo
     engine.calls.some((call) => !call.outcome) ||
     engine.time.timers.sorted().some(({ source }) => source !== "clock.timeout");
   const state = describeState(engine, { withPending: isWaiting && !message.includes("\nPending:") });
-  const text = [problems, state].filter(Boolean).join("\n\n");
+  const text = [problems, ...engine.hints(), state].filter(Boolean).join("\n\n");
   // Vitest prints the chain of causes, and a problem's cause is whatever a handler threw.
   maskError(error.cause, engine.redactor);
   if (text) rewrite(error, `${message}\n\n${text}`, framesOf(error.stack?.replace(message, "")));
@@ -67,6 +68,7 @@ export function verifyAfterTest(
   const engine = engineOf(journal)!;
   engine.attach({});
   const scope = scopeOf(task);
+  const unmark = isReal ? undefined : markRunning(engine);
   // Teardown takes time, in which a call with a missing `await` could end unnoticed.
   scope.open(engine, isReal, () => {
     engine.judgeOpenCalls();
@@ -94,6 +96,7 @@ export function verifyAfterTest(
   onTestFinished(() => {
     forgetScope(task);
     scope.close();
+    unmark?.();
     verify();
     if (task.result?.state !== "fail") forget(task.context, engine);
   });

@@ -51,6 +51,7 @@ export class Engine implements ScopeHost {
   readonly #options: EngineOptions;
   readonly #log = new CallLog();
   readonly #allPorts: Port[] = [];
+  readonly #hints: (() => string | undefined)[] = [];
   #ports: object = {};
   #callsMade = 0;
   #hooks: EngineHooks | undefined;
@@ -150,6 +151,16 @@ export class Engine implements ScopeHost {
   /** The most calls that a port may take, given its own default. */
   callLimit(portsOwn: number | undefined): number {
     return this.#options.limits?.calls ?? portsOwn ?? DEFAULT_LIMITS.calls;
+  }
+
+  /** Adds a note for a failing test. `hint` is asked only then, and gives undefined if it has nothing to say. */
+  addHint(hint: () => string | undefined): void {
+    this.#hints.push(hint);
+  }
+
+  /** The notes for a failing test. */
+  hints(): string[] {
+    return this.#hints.flatMap((hint) => hint() ?? []).map(this.redactor.mask);
   }
 
   /** Whether the test has a route for this HTTP request, so that it was meant for the fakes. */
