@@ -1,5 +1,6 @@
 // A Stryker test runner that keeps one Vitest worker for many mutants. Stryker's own Vitest runner starts
 // a worker for each mutant, which costs far more than the tests do. The work is done in worker.js.
+import { createHash } from "node:crypto";
 import { BroadcastChannel } from "node:worker_threads";
 import { createVitest } from "vitest/node";
 
@@ -50,4 +51,20 @@ class WarmVitest {
   }
 }
 
-export const strykerPlugins = [{ kind: "TestRunner", name: "warm-vitest", injectableClass: WarmVitest }];
+/** Stryker cannot sample, so this edits its plan: all mutants but those drawn are ignored. */
+class Sample {
+  onMutationTestingPlanReady({ mutantPlans }) {
+    const { size, seed } = JSON.parse(process.env.MUTATION_SAMPLE);
+    const lotOf = ({ mutant }) => createHash("sha256").update(`${seed} ${mutant.id}`).digest().readUInt32BE();
+    const drawn = mutantPlans.map((plan) => ({ plan, lot: lotOf(plan) })).sort((a, b) => a.lot - b.lot);
+    for (const { plan } of drawn.slice(size)) {
+      plan.plan = "EarlyResult";
+      plan.mutant = { ...plan.mutant, status: "Ignored", statusReason: "Not in the sample" };
+    }
+  }
+}
+
+export const strykerPlugins = [
+  { kind: "TestRunner", name: "warm-vitest", injectableClass: WarmVitest },
+  { kind: "Reporter", name: "sample", injectableClass: Sample },
+];

@@ -1,10 +1,14 @@
 // Runs inside Vitest's worker, and answers plugin.js by running test files again and again.
 import { dirname, relative } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import timers from "node:timers/promises";
 import { BroadcastChannel } from "node:worker_threads";
 import { startTests } from "@vitest/runner";
 import { inject, TestRunner } from "vitest";
+import { confine } from "./confine.js";
 import { SLOW_TESTS } from "./parts.js";
+
+// Taken now, before a test can lead it to a virtual clock.
+const { setImmediate } = timers;
 
 const TEST_LIMIT_MS = 2000;
 const SLOW_TEST_LIMIT_MS = 10_000;
@@ -50,6 +54,7 @@ export default class MutationRunner extends TestRunner {
   #run = new Run();
   #isLoaded = false;
   #reloads = 0;
+  #endIfOverdue;
 
   /** Answers requests in place of the run that Vitest asked for, until this worker is no longer fit to. */
   async onBeforeCollect() {
@@ -57,6 +62,9 @@ export default class MutationRunner extends TestRunner {
     this.onBeforeCollect = this.onCollectStart = this.onCollected = this.onTaskUpdate = undefined;
     for (const event of ["unhandledRejection", "uncaughtException"])
       process.removeAllListeners(event).on(event, (error) => this.#run.fail(`Unhandled: ${error?.message}`));
+    confine();
+    // Started outside any test, so that no test's clock waits for it.
+    setInterval(() => this.#endIfOverdue?.(), 100).unref();
     const channel = new BroadcastChannel("mutation");
     channel.postMessage({});
     for (let isLast = false; !isLast;) {
@@ -80,11 +88,10 @@ export default class MutationRunner extends TestRunner {
 
   async runTask(test) {
     const deadline = spent() + (isSlow(test) || !stryker.activeMutant ? SLOW_TEST_LIMIT_MS : TEST_LIMIT_MS);
-    let timer;
     const overdue = new Promise((_, reject) => {
-      timer = setInterval(() => spent() > deadline && reject(new Error("Mutant timed out")), 100);
+      this.#endIfOverdue = () => spent() > deadline && reject(new Error("Mutant timed out"));
     });
-    await Promise.race([TestRunner.getTestFn(test)(), overdue]).finally(() => clearInterval(timer));
+    await Promise.race([TestRunner.getTestFn(test)(), overdue]);
   }
 
   onAfterRunTask(test) {
