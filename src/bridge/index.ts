@@ -1,1 +1,19 @@
-export { currentScope } from "../scope/index.js";
+/**
+ * The bridge. Importing this leads the platform's timers, time, chance and HTTP to the fakes of
+ * whichever test is calling. Outside a test, and in a real scope, each is the original.
+ */
+import { syncBuiltinESMExports } from "node:module";
+import { OFF_BRIDGE } from "../port-logic/off-bridge.js";
+import { routeFetch } from "./fetch.js";
+import { stepOff } from "./route.js";
+import { routeTime } from "./time.js";
+import { routeTimers } from "./timers.js";
+
+// A worker that files share runs its setup files again for each.
+if (!(OFF_BRIDGE in globalThis)) {
+  Object.defineProperty(globalThis, OFF_BRIDGE, { value: stepOff });
+  routeTimers();
+  routeTime();
+  routeFetch();
+  syncBuiltinESMExports();
+}

@@ -9,43 +9,39 @@ let lastId = 2 ** 40;
 
 /** A timer that calls back, in the async context in which it was made. */
 export class CallbackTimer implements Timer {
-  readonly #engine: Engine;
+  protected readonly engine: Engine;
   readonly #source: string;
   readonly #callback: (...args: unknown[]) => unknown;
   readonly #args: unknown[];
   readonly #ms: number;
   readonly #context = new AsyncResource("StillportTimer");
-  /** Undefined once cleared. */
   #timer: VirtualTimer | undefined;
+  #isCleared = false;
   #hasRef = true;
   #id: number | undefined;
 
-  constructor(
-    engine: Engine,
-    method: "setTimeout" | "setInterval" | "timeout",
-    callback: unknown,
-    ms: number,
-    args: unknown[],
-  ) {
+  /** `source` names it in reports. It waits from its first `refresh`. */
+  constructor(engine: Engine, source: string, callback: unknown, ms: number, args: unknown[] = []) {
     if (typeof callback !== "function") {
       const message = `The "callback" argument must be of type function. Received ${typeof callback}`;
       throw withCode(new TypeError(message), "ERR_INVALID_ARG_TYPE");
     }
-    this.#engine = engine;
-    this.#source = `clock.${method}`;
+    this.engine = engine;
+    this.#source = source;
     this.#callback = callback as (...args: unknown[]) => unknown;
     this.#args = args;
     this.#ms = ms;
-    this.#timer = engine.time.schedule(this.#source, ms, this.#fire);
+  }
+
+  /** The virtual timer that this is, or is the id of. */
+  static find(given: unknown): CallbackTimer | undefined {
+    const timer = typeof given === "object" ? given : byId.get(String(given))?.deref();
+    return timer instanceof CallbackTimer ? timer : undefined;
   }
 
   /** Clears a timer, given itself or its id. Like Node, it ignores anything else. */
   static clear(given: unknown): void {
-    const timer = typeof given === "object" ? given : byId.get(String(given))?.deref();
-    if (!(timer instanceof CallbackTimer) || !timer.#timer) return;
-    timer.#engine.time.timers.remove(timer.#timer);
-    timer.#timer = undefined;
-    byId.delete(String(timer.#id));
+    CallbackTimer.find(given)?.close();
   }
 
   [Symbol.toPrimitive](): number {
@@ -59,7 +55,9 @@ export class CallbackTimer implements Timer {
   }
 
   close(): this {
-    CallbackTimer.clear(this);
+    this.#isCleared = true;
+    this.cancel();
+    if (this.#id) byId.delete(String(this.#id));
     return this;
   }
 
@@ -83,11 +81,18 @@ export class CallbackTimer implements Timer {
   }
 
   refresh(): this {
-    if (!this.#timer) return this;
-    const { time } = this.#engine;
-    time.timers.remove(this.#timer);
-    this.#timer = time.schedule(this.#source, this.#ms, this.#fire);
+    if (this.#isCleared) return this;
+    this.cancel();
+    this.wait(this.#fire);
     return this;
+  }
+
+  protected wait(fire: () => void): void {
+    this.#timer = this.engine.time.schedule(this.#source, this.#ms, fire);
+  }
+
+  protected cancel(): void {
+    if (this.#timer) this.engine.time.timers.remove(this.#timer);
   }
 
   readonly #fire = (): void => {
@@ -103,6 +108,6 @@ export class CallbackTimer implements Timer {
 
   /** In production this would be an uncaught exception. */
   #report(error: unknown): void {
-    this.#engine.problems.reportThrown(`The callback of ${this.#source}(${this.#ms})`, error);
+    this.engine.problems.reportThrown(`The callback of ${this.#source}(${this.#ms})`, error);
   }
 }

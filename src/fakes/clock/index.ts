@@ -68,14 +68,19 @@ export function createFakeClock(engine: Engine): FakeClock {
       time.sleep("clock.sleep", waitDelay(ms), options && { signal: options.signal, abortError }),
     timeout(ms) {
       const controller = new AbortController();
-      void new CallbackTimer(engine, "timeout", () => controller.abort(timeoutError()), waitDelay(ms), []);
+      new CallbackTimer(
+        engine,
+        "clock.timeout",
+        () => controller.abort(timeoutError()),
+        waitDelay(ms),
+      ).refresh();
       return controller.signal;
     },
     setTimeout: (callback, ms, ...args) =>
-      new CallbackTimer(engine, "setTimeout", callback, timerDelay(ms), args),
+      new CallbackTimer(engine, "clock.setTimeout", callback, timerDelay(ms), args).refresh(),
     clearTimeout: CallbackTimer.clear,
     setInterval: (callback, ms, ...args) =>
-      new CallbackTimer(engine, "setInterval", callback, timerDelay(ms), args),
+      new CallbackTimer(engine, "clock.setInterval", callback, timerDelay(ms), args).refresh(),
     clearInterval: CallbackTimer.clear,
   };
 

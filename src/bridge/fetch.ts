@@ -1,0 +1,31 @@
+/** Leads `fetch` to the test's fakes, and decides for `node:http` too who answers a request. */
+import { isRequest } from "../fakes/http/response.js";
+import { isHttp } from "../fakes/http/rules.js";
+import { type Host, route, stepOff } from "./route.js";
+
+const LOOPBACK = /^(?:127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\]|(?:.*\.)?localhost\.?)$/;
+
+const unanswered = (): Promise<Response> => new Promise(() => {});
+
+/** The fake that answers a request. Undefined for one that a real server on this machine is to get. */
+export function fakeFor(host: Host, method: string, url: URL): typeof fetch | undefined {
+  if (host.refusesCaller()) return unanswered;
+  const { http } = host.ports;
+  return LOOPBACK.test(url.hostname) && !host.hasRoute(method, url) ? undefined : http.fetch;
+}
+
+export function routeFetch(): void {
+  route(globalThis, "fetch", (host, args, original) => {
+    const [input, init] = args as Parameters<typeof fetch>;
+    const request = isRequest(input) ? input : undefined;
+    const url = URL.parse(request?.url ?? String(input));
+    const method = String(init?.method ?? request?.method ?? "GET").toUpperCase();
+    const fake = url && isHttp(url) ? fakeFor(host, method, url) : undefined;
+    // Node's fetch keeps one timer for all its connections, which must not become a test's.
+    if (!fake) return stepOff(() => original(...args));
+    // A dispatcher only says how to connect, and no connection is made.
+    return init?.dispatcher
+      ? fake(input, { ...init, dispatcher: undefined })
+      : Reflect.apply(fake, undefined, args);
+  });
+}
