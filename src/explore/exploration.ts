@@ -43,8 +43,6 @@ export interface Setting {
 /** The rerun loop that all explorers share: it makes runs, counts them, and words their failures. */
 export class Exploration {
   #runs = 0;
-  /** `check` has given `true`. Until then, `false` may only be the rest of `failed && expect(…)`. */
-  #checkIsPredicate = false;
   readonly #setting: Setting;
   readonly #rerunOptions: FakePortsOptions;
 
@@ -91,23 +89,18 @@ export class Exploration {
     return run;
   }
 
-  /** Acts under `plan` and checks. With no `check` that reads the outcome, an act that no fault struck must succeed. */
+  /** Acts under `plan` and checks. */
   async attempt(plan: Plan, prepare?: (run: Run) => void): Promise<Run> {
     const run = await this.run((fresh) => {
       prepare?.(fresh);
       return fresh.actAndCheck(plan);
     });
-    const { outcome, program, findings } = run;
+    const { program, findings } = run;
     if (program.struck.length > 0 && hasOutrunList(run) && !program.rewinds) {
       // Code that starts over after a fault asks again for answers that it has had, so it is given them again.
       const rewound = await this.attempt(plan, (fresh) => (fresh.program.rewinds = true));
       return hasOutrunList(rewound) ? run : rewound;
     }
-    if (outcome?.ok === false && !run.steps.check?.length && program.struck.length === 0)
-      findings.push({ kind: "threw", step: "act", error: outcome.error });
-    this.#checkIsPredicate ||= run.verdict === true;
-    if (this.#checkIsPredicate && run.verdict === false)
-      findings.push({ kind: "threw", step: "check", error: new Error("The check gave false.") });
     if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(stepsOf(run))))
       findings.push({ kind: "unawaited" });
     return run;
@@ -127,7 +120,6 @@ export class Exploration {
   /** Makes the one run that a failure printed. */
   async replay(replay: string): Promise<void> {
     const steps = parseReplay(replay);
-    this.#checkIsPredicate = steps.length > 0;
     const run = this.passed(await this.attempt(planOf(steps)));
     const met = stepsOf(run);
     // A fix may rightly drop a call that was only delayed.

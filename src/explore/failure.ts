@@ -93,6 +93,12 @@ function describeFinding(finding: Finding, { engine, program, leftInFlight }: Ru
   const { redactor } = engine;
   return match(finding)
     .with({ kind: "threw" }, ({ step, error }) => `\`${step}\` threw ${describeError(error, redactor)}`)
+    .with({ kind: "false" }, () => "The check gave false.")
+    .with(
+      { kind: "rejected" },
+      ({ error }) =>
+        `\`act\` threw ${describeError(error, redactor)}\nNo fault had struck. If the act may rightly fail, add \`mayFail: true\` beside it.`,
+    )
     .with(
       { kind: "unhandled" },
       ({ error }) =>
@@ -129,11 +135,7 @@ export function describeFindings(run: Run): string {
   if (leftInFlight.length > 0) {
     const more = leftInFlight.length > 1 ? ` and ${count(leftInFlight.length - 1, "more call")}` : "";
     lines.unshift(`The act resolved with ${showCall(leftInFlight[0]!)}${more} still in flight.`);
-  } else if (
-    outcome &&
-    !program.crash &&
-    !findings.some((one) => one.kind === "threw" && one.step === "act")
-  ) {
+  } else if (outcome && !program.crash && !findings.some((one) => one.kind === "rejected")) {
     const shown = clip(
       show(outcome.ok ? outcome.value : outcome.error, engine.redactor),
       200,

@@ -23,6 +23,7 @@ test("a change is found in live state, even though the act failed", async () => 
     return {
       act: () => repo.add("ada").then(() => Promise.reject(new Error("late"))),
       snapshot: () => state,
+      mayFail: true,
     };
   });
   await expect(exploring).rejects.toThrow(/snapshot.rows.ada was 1, then 2\n[^]*-- the second act --/);

@@ -21,9 +21,9 @@ const CALLS_READ_FOR_SECRETS = 2_000;
 /** Something wrong with a run. */
 export type Finding =
   | { readonly kind: "threw"; readonly step: keyof ScenarioSteps; readonly error: unknown }
-  | { readonly kind: "unhandled" | "stalled"; readonly error: unknown }
+  | { readonly kind: "rejected" | "unhandled" | "stalled"; readonly error: unknown }
   | { readonly kind: "problems"; readonly problems: readonly Problem[] }
-  | { readonly kind: "hang" | "unawaited" };
+  | { readonly kind: "hang" | "unawaited" | "false" };
 
 async function outcomeOf(fn: () => unknown): Promise<Outcome> {
   try {
@@ -51,8 +51,6 @@ export class Run {
   steps!: ScenarioSteps;
   /** How the latest act ended. */
   outcome: Outcome | undefined;
-  /** What `check` gave. */
-  verdict: unknown;
   /** The calls that were in flight when an act that no fault struck succeeded. */
   leftInFlight: Entry[] = [];
   /** Whether the act itself has called any port. */
@@ -157,11 +155,14 @@ export class Run {
     await this.check();
   }
 
-  /** Does nothing once something is known to be wrong. */
+  /** Judges the act's outcome. Does nothing once a step has failed. */
   async check(): Promise<void> {
-    const { steps, outcome } = this;
-    if (steps.check && outcome && !this.isVoid && !this.findings.some(({ kind }) => kind === "threw"))
-      this.verdict = await this.inspect("check", () => steps.check!(outcome, this.facts));
+    const { steps, outcome, findings } = this;
+    if (!outcome || this.isVoid || findings.some(({ kind }) => kind === "threw" || kind === "false")) return;
+    if (!outcome.ok && this.program.struck.length === 0 && !steps.mayFail)
+      findings.push({ kind: "rejected", error: outcome.error });
+    if ((await this.inspect("check", () => steps.check?.(outcome, this.facts))) === false)
+      findings.push({ kind: "false" });
   }
 
   /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */

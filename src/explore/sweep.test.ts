@@ -162,7 +162,7 @@ describe("a crash", () => {
         return {
           act: () => act(repo, ports),
           recover: () => ports.clock.sleep(60_000).then(() => repo.save("R")),
-          check: (_outcome, { crashed }) => crashed && states.push(rows.join("")),
+          check: (_outcome, { crashed }) => !crashed || states.push(rows.join("")),
         };
       },
       { only: (call, fault) => call.args[0] === "a" && fault.startsWith("crash") },
@@ -402,9 +402,9 @@ test.each<[string, unknown, object]>([
   ["no call that fits fs.rm#1:io-error", () => ({ act() {} }), { replay: "fs.rm#1:io-error" }],
   ['"nonsense" is not a replay', () => ({ act() {} }), { replay: "nonsense" }],
   ['cannot have "dept"', () => ({ act() {} }), { dept: 2 }],
-  ['an unknown step, "chek"', () => ({ act() {}, chek() {} }), {}],
-  ["`act` is not a function", () => ({}), {}],
-  ["The scenario gave undefined", () => {}, {}],
+  ['cannot have "chek"', () => ({ act() {}, chek() {} }), {}],
+  ["gave no `act`", () => ({}), {}],
+  ["What the scenario gives must be an object", () => {}, {}],
   ["takes a scenario, which is a function", { act() {} }, {}],
 ])("refuses: %s", async (message, scenario, options) => {
   await expect(sweepFaults(scenario as Scenario, options)).rejects.toThrow(message);
