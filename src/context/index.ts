@@ -1,1 +1,34 @@
-export { currentScope } from "../scope/index.js";
+/**
+ * Ports by context: code imports a port, and each test's scope leads it to that test's fakes.
+ * This is production code, and loads no test code. Runtimes other than Node get `portable.ts`.
+ */
+import { createSystemClock } from "../adapters/clock.js";
+import { createNodeEnv } from "../adapters/env.js";
+import { createNodeFs } from "../adapters/fs.js";
+import { createCryptoRandom } from "../adapters/random.js";
+import { createNodeSubprocess } from "../adapters/subprocess.js";
+import type { Clock, Env, FileSystem, Random, Subprocess } from "../ports/index.js";
+import { runInScope } from "../scope/storage.js";
+import { builtIn } from "./define.js";
+import { type Implementations, scopeWith } from "./wire.js";
+
+export * from "./common.js";
+
+/** Time: the system's, or the test's virtual clock. */
+export const clock: Clock = /* @__PURE__ */ builtIn("clock", createSystemClock);
+/** Environment variables and directories: the process's, or the test's. */
+export const env: Env = /* @__PURE__ */ builtIn("env", createNodeEnv);
+/** Files: the disk, or the test's in memory. */
+export const fs: FileSystem = /* @__PURE__ */ builtIn("fs", createNodeFs);
+/** Chance: cryptographically strong, or from the test's seed. */
+export const random: Random = /* @__PURE__ */ builtIn("random", createCryptoRandom);
+/** Other programs: real ones, or the test's scripts. */
+export const subprocess: Subprocess = /* @__PURE__ */ builtIn("subprocess", createNodeSubprocess);
+
+/**
+ * Runs `fn`, and all that it starts, with these implementations in place of the usual ones, and gives its
+ * result. With all of `createFakePorts()`, it is a test's scope for any runner.
+ */
+export function withPorts<T>(ports: Implementations, fn: () => T): T {
+  return runInScope(scopeWith(ports, fn), fn);
+}

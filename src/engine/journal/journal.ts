@@ -1,31 +1,21 @@
 import { inspect } from "node:util";
-import { checkFields, either, FLAG, FUNCTION, listOf, RECORD } from "../../options/index.js";
+import { TEST_PORTS } from "../../scope/context-port.js";
 import type { Call } from "../pipeline/call.js";
 import type { Engine } from "../pipeline/engine.js";
-import { type Fault, methodOf, Port } from "../pipeline/port.js";
+import { methodOf } from "../pipeline/port.js";
 import { describeProblems, type Problem } from "../pipeline/problems.js";
 import { ENGINE } from "../values/brand.js";
 import { isObject } from "../values/objects.js";
 import type { AnyConstructor, AnyFunction, Controls } from "./controls.js";
 import type { Given, StubArguments } from "./given.js";
 import { MethodControls, MethodScripts } from "./method-script.js";
+import { type Provided, ProvidedPorts } from "./provided.js";
 import { Recording } from "./recording.js";
 import { MissingMembers } from "./stub.js";
 import { timeline, type TimelineOptions } from "./timeline.js";
+import { type RecordOptions, type StubOptions, usersPort } from "./users-port.js";
 
-/** What explorers should try on a port. */
-export interface StubOptions {
-  /** The ways in which a call can really fail, for explorers to try in place of their generic fault. */
-  readonly faults?: readonly Fault[] | ((call: Call) => readonly Fault[]);
-  /** Its calls cross a network, so explorers also leave each one unanswered. */
-  readonly remote?: boolean;
-}
-
-/** How an object is recorded. */
-export interface RecordOptions extends StubOptions {
-  /** It is a real client: its calls use the real platform, may leave the machine, and hold the clock. */
-  readonly real?: boolean;
-}
+export type { RecordOptions, StubOptions };
 
 /** `journal.stub`. */
 export interface Stub {
@@ -43,6 +33,11 @@ export interface Journal {
   /** Gives an object, function or class back with its calls recorded and open to scripts. It keeps its type and state. */
   record<T extends object>(name: string, target: T, options?: RecordOptions): T;
   readonly stub: Stub;
+  /**
+   * Gives a port from `definePort` a fake for this test, whole or in part, and gives the port back. Methods
+   * that are left out stay stubs, and constants stay real. Give it the port itself to use the real thing.
+   */
+  provide<T extends object>(port: T, fake: Provided<NoInfer<T>>, options?: RecordOptions): T;
   /** Scripts a method of a fake, a stub or a recorded object, and reads its calls. */
   on<F extends AnyFunction>(method: F): Controls<F>;
   /** Scripts what `new` gives for a stubbed or recorded class. */
@@ -60,9 +55,6 @@ export interface Journal {
   /** Gives the problems and forgets them, for a test that expects one. */
   takeProblems(): Problem[];
 }
-
-const STUB_OPTIONS = { remote: FLAG, faults: either(listOf(RECORD), FUNCTION) };
-const RECORD_OPTIONS = { real: FLAG, ...STUB_OPTIONS };
 
 /** The engine behind a journal. */
 export function engineOf(journal: unknown): Engine | undefined {
@@ -84,15 +76,9 @@ export function createPort(
     throw new TypeError(
       `journal.${kind}("${name}", …) takes an object or a function, and was given ${inspect(target)}.`,
     );
-  checkFields(`The options of the port "${name}"`, options, isStub ? STUB_OPTIONS : RECORD_OPTIONS);
-  const { faults, remote = false, real = false } = options;
-  const port = new Port(engine, name, {
-    isUsers: true,
-    isRemote: remote,
-    ...(faults && { faults: typeof faults === "function" ? faults : () => faults }),
-  });
+  const port = usersPort(engine, kind, name, options);
   const missing = isStub ? (recording: Recording) => new MissingMembers(recording) : undefined;
-  return new Recording(port, real, missing).root(target as object | undefined);
+  return new Recording(port, options.real ?? false, missing).root(target as object | undefined);
 }
 
 function controlsOf(engine: Engine, fn: unknown): MethodControls {
@@ -115,9 +101,14 @@ export function createJournal(engine: Engine): Journal {
   let callsMade = 0;
   const stub = (name: string, given?: unknown, options?: StubOptions): object =>
     createPort(engine, "stub", name, given, options);
+  const provided = new ProvidedPorts(engine);
   const journal: Journal = {
     record: (name, target, options) => createPort(engine, "record", name, target, options) as typeof target,
     stub: Object.assign(stub, { partial: stub }) as Stub,
+    provide(port, fake, options) {
+      provided.provide(port, fake, options);
+      return port;
+    },
     on: (fn: unknown) => controlsOf(engine, fn) as never,
     get calls() {
       if (callsMade !== engine.callsMade) [calls, callsMade] = [[...engine.calls], engine.callsMade];
@@ -138,5 +129,5 @@ export function createJournal(engine: Engine): Journal {
     },
     takeProblems: () => engine.problems.take(),
   };
-  return Object.defineProperty(journal, ENGINE, { value: engine });
+  return Object.defineProperties(journal, { [ENGINE]: { value: engine }, [TEST_PORTS]: { value: provided } });
 }

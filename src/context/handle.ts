@@ -1,0 +1,219 @@
+import { hasBehaviour, ORIGIN, type Origin, testPortsOf } from "../scope/context-port.js";
+import { currentScope, runningHosts } from "../scope/index.js";
+import { type Definition, isScopeLost, reportLost } from "./definition.js";
+
+type Key = string | symbol;
+type Fn = (...args: unknown[]) => unknown;
+
+/** Finds what a handle stands for in one implementation of its port. */
+type Locate = (implementation: object) => unknown;
+
+const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+const handles = new WeakMap<object, Handle>();
+
+function blank(): void {}
+
+/** Whether a member belongs to the language, and so works on a handle as it is. */
+function isInherent(key: Key, value: unknown): boolean {
+  return (
+    key === "constructor" ||
+    value === Reflect.get(Object.prototype, key) ||
+    ((key === "call" || key === "apply" || key === "bind") && value === Function.prototype[key])
+  );
+}
+
+/** What a handle stands for now, or else the value itself. */
+export function unwrap(value: unknown): unknown {
+  return handles.get(value as object)?.current() ?? value;
+}
+
+/**
+ * What code holds in place of a port, one of its methods or groups of methods, or an instance of its class.
+ * Each use looks up the implementation anew, so a handle that was taken at import follows the test.
+ */
+export class Handle implements Origin, ProxyHandler<object> {
+  readonly proxy: object;
+  readonly definition: Definition;
+  readonly #label: string;
+  readonly #owner: Handle | undefined;
+  readonly #locate: Locate;
+  readonly #members = new Map<Key, Handle>();
+  #isPrototype = false;
+  /** What it stood for in the real implementation. It keeps to that, as a method that was taken does. */
+  #real: unknown;
+  #realIn: object | undefined;
+
+  constructor(definition: Definition, isCallable: boolean, label: string, locate: Locate, owner?: Handle) {
+    this.definition = definition;
+    this.#label = label;
+    this.#owner = owner;
+    this.#locate = locate;
+    // A proxy of a frozen object may not swap its members, so it stands on an empty shell.
+    const shell = Object.assign(isCallable ? blank.bind(undefined) : {}, {
+      [INSPECT]: () => this.#peek() ?? `[port ${label}]`,
+    });
+    this.proxy = new Proxy(shell, this);
+    handles.set(this.proxy, this);
+  }
+
+  get isRoot(): boolean {
+    return !this.#owner;
+  }
+
+  /** What it stands for in the caller's scope. */
+  current(): object {
+    return this.#in(this.#scoped() ?? this.definition.real());
+  }
+
+  get(_shell: object, key: Key, receiver: object): unknown {
+    if (key === ORIGIN) return receiver === this.proxy ? this : undefined;
+    const scoped = this.#scoped();
+    // `await` asks whatever it is given for `then`, which is no reason to construct a lazy port.
+    const implementation =
+      scoped ?? (key === "then" ? this.definition.existing : this.definition.available());
+    if (!implementation) return this.#unwired(key);
+    const target = this.#in(implementation);
+    const value: unknown =
+      receiver === this.proxy ? (target as Record<Key, unknown>)[key] : Reflect.get(target, key, receiver);
+    const known = this.#members.get(key);
+    if (known && value !== undefined && known.#real === value && known.#realIn === implementation)
+      return known.proxy;
+    if (key === Symbol.hasInstance && receiver === this.proxy)
+      return (item: unknown) => this.#isClassOf(item);
+    const isPrototype = key === "prototype" && typeof target === "function" && value !== undefined;
+    const isData = typeof key === "symbol" ? typeof value !== "function" : !hasBehaviour(value);
+    if (!isPrototype && (isData || isInherent(key, value) || handles.has(value as object))) {
+      if (!scoped && typeof key === "string" && isScopeLost()) this.#checkLostRead(key);
+      return value;
+    }
+    const isCallable = typeof value === "function" && !isPrototype;
+    // What a test has may be a stub, which can be called whatever it stands for.
+    const fits = known && (scoped ? !isCallable || typeof known.proxy === "function" : false);
+    const isUnused = known && !known.#realIn && isCallable === (typeof known.proxy === "function");
+    const member = fits || isUnused ? known : this.#addMember(key, isCallable);
+    member.#isPrototype = isPrototype;
+    if (!scoped) [member.#real, member.#realIn] = [value, implementation];
+    return member.proxy;
+  }
+
+  apply(_shell: object, self: unknown, args: unknown[]): unknown {
+    const implementation = this.#forCall();
+    const fn = this.#in(implementation) as Fn;
+    if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
+    const owner = this.#owner;
+    if (!owner || (self !== owner.proxy && self !== undefined)) return Reflect.apply(fn, unwrap(self), args);
+    const target = owner.#in(implementation);
+    const result = Reflect.apply(fn, target, args);
+    return result === target ? owner.proxy : result;
+  }
+
+  construct(_shell: object, args: unknown[], newTarget: Function): object {
+    const implementation = this.#forCall();
+    if (newTarget !== this.proxy) {
+      const made = Reflect.construct(this.#in(implementation) as Fn, args, newTarget) as object;
+      // A stub knows nothing of subclasses.
+      return made instanceof newTarget ? made : (Object.create(newTarget.prototype as object) as object);
+    }
+    // An instance may outlive the scope that made it, so each implementation of the class makes its own.
+    const instances = new WeakMap<object, object>();
+    const locate = (of: object): object =>
+      instances.get(of) ?? instances.set(of, Reflect.construct(this.#in(of) as Fn, args) as object).get(of)!;
+    const isCallable = typeof locate(implementation) === "function";
+    return new Handle(this.definition, isCallable, `${this.#label}.prototype`, locate, this).proxy;
+  }
+
+  set(_shell: object, key: Key, value: unknown, receiver: object): boolean {
+    const target = this.current();
+    return Reflect.set(target, key, this.#inward(value), receiver === this.proxy ? target : receiver);
+  }
+
+  defineProperty(_shell: object, key: Key, descriptor: PropertyDescriptor): boolean {
+    const value = "value" in descriptor && { value: this.#inward(descriptor.value) };
+    return Reflect.defineProperty(this.current(), key, { ...descriptor, ...value });
+  }
+
+  deleteProperty(_shell: object, key: Key): boolean {
+    return Reflect.deleteProperty(this.current(), key);
+  }
+
+  has(_shell: object, key: Key): boolean {
+    return key in (this.#peek(true) ?? {});
+  }
+
+  ownKeys(): Key[] {
+    return Reflect.ownKeys(this.current());
+  }
+
+  getOwnPropertyDescriptor(_shell: object, key: Key): PropertyDescriptor | undefined {
+    const own = Reflect.getOwnPropertyDescriptor(this.#peek(true) ?? {}, key);
+    return own && { ...own, configurable: true };
+  }
+
+  getPrototypeOf(): object | null {
+    const target = this.#peek(true);
+    // Subclasses inherit from the handle, so the real prototype has to be above it.
+    return this.#isPrototype ? target! : Reflect.getPrototypeOf(target ?? {});
+  }
+
+  preventExtensions(): never {
+    throw new TypeError(`The port ${this.#label} cannot be frozen. Freeze what you give to definePort.`);
+  }
+
+  #scoped(): object | undefined {
+    const scope = currentScope();
+    return scope && this.definition.inScope(scope);
+  }
+
+  #forCall(): object {
+    if (isScopeLost()) throw reportLost(this.#label);
+    return this.#scoped() ?? this.definition.real();
+  }
+
+  /** Like `current`, but undefined for a port that is not wired, or is lazy unless it `constructs`. */
+  #peek(constructs = false): object | undefined {
+    const { definition } = this;
+    const implementation = this.#scoped() ?? (constructs ? definition.available() : definition.existing);
+    return implementation && this.#in(implementation);
+  }
+
+  #in(implementation: object): object {
+    const found = implementation === this.#realIn ? this.#real : this.#locate(implementation);
+    if (found === undefined || found === null)
+      throw new TypeError(`${this.#label} is missing from the implementation that this scope was given.`);
+    return found as object;
+  }
+
+  #addMember(key: Key, isCallable: boolean): Handle {
+    const locate: Locate = (implementation) => (this.#in(implementation) as Record<Key, unknown>)[key];
+    const member = new Handle(this.definition, isCallable, `${this.#label}.${String(key)}`, locate, this);
+    this.#members.set(key, member);
+    return member;
+  }
+
+  /** Modules are imported before the program wires its ports, so they may take a method that is yet to come. */
+  #unwired(key: Key): unknown {
+    if (key === Symbol.toPrimitive) return () => this.definition.real();
+    if (typeof key === "symbol" || key === "then") return undefined;
+    if (key in blank && !this.isRoot) return Reflect.get(Function.prototype, key);
+    return (this.#members.get(key) ?? this.#addMember(key, true)).proxy;
+  }
+
+  /** A real constant is harmless, unless a running test has put another in its place. */
+  #checkLostRead(key: string): void {
+    if ([...runningHosts()].some((host) => testPortsOf(host.ports)!.isProvided(this.definition)))
+      throw reportLost(`${this.#label}.${key}`);
+  }
+
+  #isClassOf(item: unknown): boolean {
+    if (handles.has(item as object) && handles.get(item as object)!.#owner === this) return true;
+    const { existing } = this.definition;
+    const classes = [this.current(), existing && this.#in(existing)];
+    return classes.some((type) => typeof type === "function" && item instanceof type);
+  }
+
+  /** A member that is put back, as a spy's restore does, must not lead to itself. */
+  #inward(value: unknown): unknown {
+    const handle = handles.get(value as object);
+    return handle && handle.#owner === this ? handle.current() : value;
+  }
+}

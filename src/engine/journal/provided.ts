@@ -1,0 +1,153 @@
+import { originOf, type PortDefinition, type TestPorts } from "../../scope/context-port.js";
+import type { Engine } from "../pipeline/engine.js";
+import { isPlainObject } from "../values/objects.js";
+import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
+import type { Given } from "./given.js";
+import { Recording } from "./recording.js";
+import { Unprovided, UnprovidedMembers } from "./unprovided.js";
+import { type RecordOptions, usersPort } from "./users-port.js";
+
+/** The members of `T`, without its call and construct signatures. */
+type Members<T> = Given<{ [K in keyof T]: T[K] }, false>;
+
+/** A fake for the port `T`: all of it, or some of its members. */
+export type Provided<T> = T extends AnyConstructor
+  ? (new (...args: ConstructorParameters<T>) => Given<InstanceType<T>, false>) | Members<T>
+  : T extends AnyFunction
+    ? AnswerOf<T> | T | ([keyof T] extends [never] ? never : Members<T>)
+    : T | Given<T, false>;
+
+/** One defined port in one test. Its calls and scripts outlast a change of fake. */
+interface Slot {
+  readonly definition: PortDefinition;
+  readonly recording: Recording;
+  readonly unprovided: UnprovidedMembers;
+  fake: object | undefined;
+  standIn: object;
+}
+
+/** A spread of the port holds its own methods, which are not fakes: they would lead back to themselves. */
+function withoutOwnMembers(fake: object, definition: PortDefinition, depth = 3): object {
+  if (depth === 0 || !isPlainObject(fake)) return fake;
+  const fields = Object.getOwnPropertyDescriptors(fake);
+  let hasChanged = false;
+  for (const [key, field] of Object.entries(fields)) {
+    const value = field.value as object;
+    if (originOf(value)?.definition === definition) delete fields[key];
+    else field.value &&= withoutOwnMembers(value, definition, depth - 1);
+    hasChanged ||= fields[key]?.value !== value;
+  }
+  return hasChanged ? Object.defineProperties({}, fields) : fake;
+}
+
+/** What one test has in place of the ports from `definePort`. */
+export class ProvidedPorts implements TestPorts {
+  readonly host: Engine;
+  readonly #slots = new Map<string, Slot>();
+  #borrowed: Set<string> | undefined;
+
+  constructor(engine: Engine) {
+    this.host = engine;
+  }
+
+  get isReal(): boolean {
+    return Reflect.get(this.host, "isReal") === true;
+  }
+
+  standIn(definition: PortDefinition): object {
+    const known = this.#slotOf(definition);
+    if (known) return known.standIn;
+    const slot = this.#open(definition, {});
+    if (this.isReal && definition.hasReal) this.#fill(slot, definition.real(), true);
+    return slot.standIn;
+  }
+
+  isProvided(definition: PortDefinition): boolean {
+    return this.#slots.get(definition.name)?.fake !== undefined;
+  }
+
+  provide(port: unknown, fake: unknown, options?: RecordOptions): void {
+    const origin = originOf(port);
+    if (!origin?.isRoot)
+      throw new TypeError(
+        "journal.provide takes a port itself, as definePort gave it. " +
+          "Use journal.on for one of its methods, and journal.record for an object that is passed as a parameter.",
+      );
+    const { definition } = origin;
+    const { name } = definition;
+    if (definition.isBuiltIn)
+      throw new TypeError(
+        `${name} is a built-in port, and this test has its fake already. To use another, call withPorts({ ${name}: … }, fn).`,
+      );
+    if (Object(fake) !== fake || fake instanceof Promise)
+      throw new TypeError(`journal.provide(${name}, …) takes an object, a function or a class as the fake.`);
+    const known = this.#slotOf(definition);
+    if (known && options)
+      throw new TypeError(
+        `The options of the port "${name}" come too late. Call journal.provide with them before anything else uses it.`,
+      );
+    const given = fake === port ? definition.real() : withoutOwnMembers(fake as object, definition);
+    const slot = known ?? this.#open(definition, options ?? {});
+    this.#fill(slot, given, fake === port || slot.recording.isReal);
+  }
+
+  reportLost(label: string): Error {
+    return this.host.problems.report(
+      "real",
+      `${label} was used outside any test's scope while a test was running, so it was refused. ` +
+        "The scope is lost in a callback of something that is older than the test, such as an emitter, a server, a pool or a timer. " +
+        "Create that inside the test, or wrap the callback: AsyncResource.bind(callback) in the test, or withPorts(ports, callback).",
+    );
+  }
+
+  noteBorrowed(name: string): void {
+    if (!this.#borrowed)
+      this.host.addHint(
+        () =>
+          `While this test ran, ${[...this.#borrowed!].join(", ")} was used in the scope of a test that had ended, so this test's fakes did not see it. ` +
+          "That test left work running, or created a queue, a pool or an emitter that runs this test's callbacks. " +
+          "Create it in each test, or wrap the callback with AsyncResource.bind.",
+      );
+    (this.#borrowed ??= new Set()).add(name);
+  }
+
+  #slotOf(definition: PortDefinition): Slot | undefined {
+    const slot = this.#slots.get(definition.name);
+    if (!slot || slot.definition === definition) return slot;
+    throw this.host.problems.report(
+      "unsupported",
+      `Two ports are named "${definition.name}", and this test uses both. Give each definePort a name of its own. ` +
+        "If their module was loaded twice, as after vi.resetModules(), import the port again too.",
+    );
+  }
+
+  #open(definition: PortDefinition, options: RecordOptions): Slot {
+    const { name, shape } = definition;
+    let unprovided!: UnprovidedMembers;
+    const recording = new Recording(
+      usersPort(this.host, "record", name, options),
+      options.real ?? false,
+      (owner) => (unprovided = new UnprovidedMembers(owner, shape)),
+    );
+    const standIn = recording.root(typeof shape === "object" ? new Unprovided() : undefined);
+    const slot = { definition, recording, unprovided, fake: undefined, standIn };
+    this.#slots.set(name, slot);
+    return slot;
+  }
+
+  #fill(slot: Slot, fake: object, isWhole: boolean): void {
+    const { definition, recording, unprovided } = slot;
+    slot.fake = fake;
+    unprovided.isWhole = isWhole;
+    const standIn = (slot.standIn = recording.root(fake));
+    if (typeof fake === "function" || typeof definition.shape === "object" || isWhole) return;
+    // Only members were given, so a call of the port itself stays a stub's.
+    slot.standIn = new Proxy(unprovided.at(""), {
+      get: (stub, key) => Reflect.get(key in fake ? standIn : stub, key) as unknown,
+      set: (_stub, key, value) => Reflect.set(standIn, key, value),
+      ownKeys: () => Reflect.ownKeys(standIn),
+      has: (_stub, key) => key in standIn,
+      getOwnPropertyDescriptor: (_stub, key) => Reflect.getOwnPropertyDescriptor(standIn, key),
+    });
+  }
+}

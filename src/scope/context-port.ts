@@ -1,0 +1,80 @@
+/** What context ports and a test's journal know of each other. It imports no Node module. */
+import type { ScopeHost } from "./index.js";
+
+/** Marks a context port, or a member of one. Shared between copies of the package. */
+export const ORIGIN: unique symbol = Symbol.for("stillport.origin");
+
+/** Marks a journal; the value is its `TestPorts`. */
+export const TEST_PORTS: unique symbol = Symbol.for("stillport.testPorts");
+
+/** A context port, as a test sees it. */
+export interface PortDefinition {
+  readonly name: string;
+  readonly isBuiltIn: boolean;
+  /** The real implementation, if there is one that need not be constructed first. */
+  readonly shape: object | undefined;
+  /** It was defined or wired with an implementation. */
+  readonly hasReal: boolean;
+  /** The real implementation. It constructs a lazy one, and throws if there is none. */
+  real(): object;
+}
+
+/** Where a context port, or a member of one, comes from. */
+export interface Origin {
+  readonly definition: PortDefinition;
+  /** It is the port itself. */
+  readonly isRoot: boolean;
+}
+
+/** One test's side of every context port. */
+export interface TestPorts {
+  readonly host: ScopeHost;
+  /** The test asked for real things. */
+  readonly isReal: boolean;
+  /** What stands in for a defined port in this test. */
+  standIn(definition: PortDefinition): object;
+  isProvided(definition: PortDefinition): boolean;
+  /** Reports that `label` was used in no scope while this test ran, and gives the problem. */
+  reportLost(label: string): Error;
+  /** Notes, in case this test fails, that a port was used in the scope of a test that had ended. */
+  noteBorrowed(name: string): void;
+}
+
+export function originOf(value: unknown): Origin | undefined {
+  return (value as { [ORIGIN]?: Origin } | null | undefined)?.[ORIGIN];
+}
+
+/** The `TestPorts` of a set of fakes. */
+export function testPortsOf(ports: object): TestPorts | undefined {
+  return (ports as { journal?: { [TEST_PORTS]?: TestPorts } }).journal?.[TEST_PORTS];
+}
+
+/** Objects that have methods, and are data all the same. */
+const DATA =
+  /^\[object (?:\w*Array|ArrayBuffer|Date|RegExp|URL|URLSearchParams|Headers|Error|Map|Set|Promise|CryptoKey|KeyObject)]$/;
+
+function hasInheritedMethod(value: object): boolean {
+  const owner = Object.getPrototypeOf(value) as object | null;
+  if (!owner || !Object.getPrototypeOf(owner)) return false;
+  const isMethod = ([key, member]: [string, PropertyDescriptor]): boolean =>
+    key !== "constructor" && typeof member.value === "function";
+  return Object.entries(Object.getOwnPropertyDescriptors(owner)).some(isMethod) || hasInheritedMethod(owner);
+}
+
+/**
+ * Whether a member of a port can do something: it is a function, or an object from which one can be
+ * reached. Anything else, and an error class, is a constant. No getter is run, so one counts as a function.
+ */
+export function hasBehaviour(value: unknown, seen: Set<object> = new Set()): value is object {
+  if (typeof value === "function") return !(value.prototype instanceof Error);
+  if (typeof value !== "object" || value === null || seen.has(value)) return false;
+  if (DATA.test(Object.prototype.toString.call(value))) return false;
+  seen.add(value);
+  return (
+    hasInheritedMethod(value) ||
+    Object.keys(value).some(
+      (key) =>
+        Object.getOwnPropertyDescriptor(value, key)?.get || hasBehaviour(Reflect.get(value, key), seen),
+    )
+  );
+}
