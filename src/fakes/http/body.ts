@@ -7,7 +7,7 @@ const loadZlib = lazy<typeof import("node:zlib")>("node:zlib");
 const loadStream = lazy<typeof import("node:stream")>("node:stream");
 
 /** Below the longest string, so that any body can be read as text. */
-const MOST_BYTES = 500_000_000;
+export const MOST_BYTES = 500_000_000;
 const MOST_CHUNKS = 500_000;
 const MOST_CODINGS = 5;
 

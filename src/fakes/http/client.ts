@@ -2,7 +2,15 @@ import { type Engine, Problem, type Seeded } from "../../engine/index.js";
 import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whole } from "./body.js";
 import { fetchFailed } from "./errors.js";
 import { BODILESS } from "./reply.js";
-import { ArgumentReader, type Hop, type Outgoing, withKnownLength, withSeededBoundary } from "./request.js";
+import {
+  ArgumentReader,
+  type Hop,
+  isVerbatim,
+  type Outgoing,
+  verbatimHop,
+  withKnownLength,
+  withSeededBoundary,
+} from "./request.js";
 import { createResponse, type Head, isRequest, onAbort } from "./response.js";
 import {
   checkHeaders,
@@ -67,6 +75,7 @@ export class Client {
   /** Reads its arguments at once, and reaches the server on a later turn. */
   fetch(input: Input, init: RequestInit | undefined): Promise<Response> {
     try {
+      if (isVerbatim(init)) return this.#sendVerbatim(verbatimHop(new URL(String(input)), init), init.signal);
       const call = this.#reader.read(input, init);
       if (init?.dispatcher)
         this.#refuse("the `dispatcher` option, which opens real connections. Leave it out in tests");
@@ -75,6 +84,21 @@ export class Client {
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  /** One exchange, with no redirect followed and no coding undone. */
+  #sendVerbatim(hop: Hop, signal: AbortSignal): Promise<Response> {
+    const exchange = async (): Promise<Response> => {
+      await this.#engine.time.turns.next();
+      signal.throwIfAborted();
+      const reply = await this.#server.exchange(hop, signal);
+      const head = { ...reply, url: hop.url.href, redirected: false, type: "basic" } as const;
+      return createResponse(head, this.#receive(hop, reply), signal);
+    };
+    return new Promise((resolve, reject) => {
+      onAbort(signal, reject);
+      exchange().then(resolve, reject);
+    });
   }
 
   #sendUnlessAborted(call: Outgoing, signal: AbortSignal): Promise<Response> {
@@ -159,7 +183,7 @@ export class Client {
     }
     const declared = headers.get("content-length");
     const length = declared === null ? undefined : Number(declared);
-    const encoding = headers.get("content-encoding");
+    const encoding = hop.isVerbatim ? null : headers.get("content-encoding");
     if (isWhole(body) && !encoding && (length === undefined || length === Buffer.byteLength(body)))
       return body;
     const what = `The reply to ${showHop(hop)}`;

@@ -22,6 +22,31 @@ export interface Hop {
   /** Empty for none. */
   readonly referrer: string;
   readonly referrerPolicy: string;
+  /** It came from `node:http`, so its headers are all that the server sees. */
+  readonly isVerbatim?: true;
+}
+
+/** The options with which the bridge passes on a request of `node:http`. None of fetch's own rules apply to it. */
+export interface VerbatimInit {
+  readonly client: "node:http";
+  readonly method: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Whole | null;
+  readonly signal: AbortSignal;
+}
+
+export const isVerbatim = (init: unknown): init is VerbatimInit =>
+  (init as Partial<VerbatimInit> | undefined)?.client === "node:http";
+
+export function verbatimHop(url: URL, { method, headers, body }: VerbatimInit): Hop {
+  const unused = {
+    isStreamed: false,
+    mode: "cors",
+    cache: "default",
+    referrer: "",
+    referrerPolicy: "",
+  } as const;
+  return { method, url, headers, body, isVerbatim: true, ...unused };
 }
 
 type Settings = Omit<Hop, "url" | "body" | "isStreamed"> & Pick<Request, "redirect" | "integrity">;
@@ -121,7 +146,9 @@ export function wireHeaders({
   mode,
   cache,
   referrer,
+  isVerbatim: isComplete,
 }: Hop): Record<string, string> {
+  if (isComplete) return { ...own };
   const headers: Record<string, string> = {
     accept: "*/*",
     "accept-language": "*",

@@ -153,6 +153,11 @@ class FetchedResponse {
     Object.setPrototypeOf(prototype, platform.prototype);
   }
 
+  /** The body of a response that is plain text and has not been read, which saves making a stream. */
+  static textOf(this: void, response: object): string | undefined {
+    return #content in response ? response.#untouched() : undefined;
+  }
+
   get status(): number {
     return this.#head.status;
   }
@@ -215,6 +220,8 @@ class FetchedResponse {
     return (this.#content = response);
   }
 }
+
+export const unreadText = FetchedResponse.textOf;
 
 function streaming({ headers }: Head, body: Whole | Flow | null, signal: AbortSignal | undefined): Response {
   const strategy = { highWaterMark: READ_AHEAD };

@@ -91,7 +91,9 @@ export class Server {
     signal: AbortSignal | undefined,
   ): Promise<Started> {
     const gone = new AbortController();
-    const { method, url, body } = hop;
+    const { method, url } = hop;
+    // `node:http` can send a body with these, and a Request cannot hold one.
+    const body = method === "GET" || method === "HEAD" ? null : hop.body;
     const request = new Request(url, { method, headers: wireHeaders(hop), body, signal: gone.signal });
     // A request's signal follows another only while the request is alive, so this holds it.
     const leave = (): void => void (request.signal.aborted || gone.abort());
