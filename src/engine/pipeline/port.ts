@@ -38,6 +38,8 @@ export interface Fault {
 export interface PortTraits {
   /** A user's object: its effects start at once, with the caller's own arguments. */
   readonly isUsers?: boolean;
+  /** It is a real client, so its answers may differ from run to run. */
+  readonly isReal?: boolean;
   /** Effects get the caller's own arguments, where a built-in fake gets the journal's snapshot. */
   readonly keepsArguments?: boolean;
   /** Its calls cross a network or a process, so they can go unanswered. */
@@ -60,6 +62,8 @@ export interface PortTraits {
   hasRoute?(method: string, url: URL): boolean;
   /** Hears of each call as it is made, for what must be read before its effect has its turn. */
   onCall?(call: Call): void;
+  /** Hears that a script is about to answer in place of the effect. What it gives is called, and awaited, if that answer succeeds. */
+  onAnswer?(call: Call, args: unknown[]): (value: unknown) => void | Promise<void>;
   /** The signal that aborts a delayed or held call. By default, an argument or its `signal` field. */
   signal?(call: Call): AbortSignal | undefined;
   /** The error for a call aborted while it is delayed or held. By default, the signal's reason. */
