@@ -7,7 +7,9 @@ import { build } from "esbuild";
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 
 const { metafile, outputFiles } = await build({
-  entryPoints: Object.values(exports).filter((path) => path.endsWith(".js")),
+  entryPoints: Object.values(exports)
+    .flatMap((target) => (typeof target === "string" ? target : Object.values(target)))
+    .filter((path) => path.endsWith(".js")),
   outbase: "dist",
   outdir: "dist",
   // One folder down, like every source file, because engine/text/call-site.ts finds the package from its own place.

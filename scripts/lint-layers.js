@@ -15,7 +15,7 @@ const LAYERS = {
   contracts: ["ports"],
   engine: ["options", "scope"],
   fakes: ["ports", "options", "scope", "port-logic", "engine"],
-  bridge: ["ports", "options", "scope", "engine", "fakes"],
+  bridge: ["ports", "options", "scope", "port-logic", "engine", "fakes"],
   assertions: ["ports", "options", "port-logic", "engine", "fakes"],
   explore: ["ports", "options", "scope", "engine", "fakes"],
   harness: ["options", "engine"],

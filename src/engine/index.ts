@@ -20,7 +20,8 @@ export { isSecret, isSecretName, nameBefore, nameOfField, secretInWord } from ".
 export { count, duration } from "./text/words.js";
 
 // time: virtual time, and the real things that it waits for
-export { queueImmediates, startRealTimer } from "./time/real-work.js";
+export { waitForRealWork } from "./time/children.js";
+export { housekeeping, queueImmediates, startRealTimer } from "./time/own-timers.js";
 export type { Timer } from "./time/timer-queue.js";
 export { StalledError, type VirtualTime } from "./time/virtual-time.js";
 
@@ -44,12 +45,14 @@ export {
 export { describeProblems, Problem, type ProblemKind } from "./pipeline/problems.js";
 export { MOCK_PROTOCOL, recordedFunction } from "./pipeline/recorded-function.js";
 export { type Route, type RouteRule, RouteTable } from "./pipeline/route-table.js";
+export { isThisMachine } from "./pipeline/seal.js";
 export type { Script } from "./pipeline/script.js";
 export { showCall } from "./pipeline/show-call.js";
 export { delayGate, type Held } from "./pipeline/waits.js";
 
 // journal: recording, stubs, controls and the timeline
 export type { CallOf, Controls, Times } from "./journal/controls.js";
+export { targetOf } from "./journal/forwarding.js";
 export type { Given } from "./journal/given.js";
 export {
   createJournal,

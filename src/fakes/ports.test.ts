@@ -9,7 +9,7 @@ test("a misspelt option is refused", () => {
 
 test("a misspelt or senseless limit is refused", () => {
   expect(() => createFakePorts({ limits: { call: 1 } as never })).toThrow(
-    'The option `limits` cannot have "call". Use any of calls, failedCalls, heap, timers, stuckMs, realWorkMs.',
+    'The option `limits` cannot have "call". Use any of calls, failedCalls, heap, timers, stuckMs, realWaitMs, realWorkMs.',
   );
   expect(() => createFakePorts({ limits: { timers: 0 } })).toThrow(
     'The option `limits`: "timers" must be a number above 0, or Infinity.',

@@ -1,7 +1,7 @@
 /**
  * The scope: whose code is running. It follows promises, timers and callbacks.
  *
- * This is production code, and imports no Node module: `storage.ts` has the half that does.
+ * This is production code, and needs nothing of Node: `storage.ts` has the half that does.
  */
 
 /** A set of fakes, as a scope knows it. */
@@ -14,10 +14,12 @@ export interface ScopeHost {
 export interface Scope {
   /** The scope that this one began in. */
   readonly parent: Scope | undefined;
-  /** The fakes in force. Undefined in a test that is not Stillport's. */
+  /** The fakes in force. Undefined in production, and in a test that is not Stillport's. */
   readonly host: ScopeHost | undefined;
   /** Its code uses the real platform, and may leave the machine. */
   readonly isReal: boolean;
+  /** The test that it was made for. Only a test's own scope has it. `id` is the same in every run, and differs between attempts. */
+  readonly test?: { readonly id: string; readonly name: string };
 }
 
 /** Where the storage is kept, so that every copy of the package in a process sees the same scope. */

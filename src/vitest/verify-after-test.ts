@@ -65,10 +65,11 @@ export function verifyAfterTest(
   isReal: boolean,
   { task, onTestFinished, onTestFailed }: Test,
 ): void {
+  if (!task.context.signal) throw new Error("Stillport needs Vitest 3.2 or later. Upgrade Vitest.");
   const engine = engineOf(journal)!;
   engine.attach({});
   const scope = scopeOf(task);
-  const unmark = isReal ? undefined : markRunning(engine);
+  const unmark = isReal ? undefined : markRunning(engine, task.name);
   // Teardown takes time, in which a call with a missing `await` could end unnoticed.
   scope.open(engine, isReal, () => {
     engine.judgeOpenCalls();

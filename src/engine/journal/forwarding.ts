@@ -18,6 +18,11 @@ export interface Traps {
 
 function blank(): void {}
 
+const targets = new WeakMap<object, object>();
+
+/** The object behind a stand-in. Undefined for anything else. */
+export const targetOf = (standIn: object): object | undefined => targets.get(standIn);
+
 /**
  * A proxy for `target`. Getters and setters run on the target, so private fields work.
  * It stands on an empty shell, because a proxy of a frozen object may not swap its methods.
@@ -53,6 +58,7 @@ export function forwarding(target: object, traps: Traps): object {
     apply: (_shell, self, args: unknown[]) => traps.apply!(self, args),
     construct: (_shell, args: unknown[], newTarget) => traps.construct!(args, newTarget as Fn),
   });
+  targets.set(proxy, target);
   return proxy;
 }
 

@@ -31,6 +31,18 @@ const bucketOf = (first: unknown): string =>
   isObject(first) || typeof first === "function" ? "" : `:${String(first)}`;
 const ONLY_GENERAL = [""];
 
+/** Lets a fake count a call that a script answers among those that it has served. */
+function heard(pass: Gate["pass"]): Gate["pass"] {
+  return (proceed, call, args) => {
+    call.note({ isAnswered: true });
+    const record = call.owner.port.traits.onAnswer?.(call, args);
+    const result = pass(proceed, call, args);
+    if (!record) return result;
+    const recorded = (value: unknown): unknown => record(value)?.then(() => value) ?? value;
+    return isEagerPromise(result) ? result.then(recorded) : recorded(result);
+  };
+}
+
 /** The scripts of one method: answers, delays and holds, each by arguments. */
 export class MethodScripts implements Scripts {
   readonly method: Method;
@@ -171,7 +183,12 @@ export class MethodControls {
   }
 
   #answer(answer: Answer, { times }: Times): this {
-    return this.#add(this.#scripts.answers, answer, times);
+    const isHeard = !answer.fails && !this.#scripts.method.port.traits.isUsers;
+    return this.#add(
+      this.#scripts.answers,
+      isHeard ? { ...answer, pass: heard(answer.pass) } : answer,
+      times,
+    );
   }
 
   #add<T extends Gate>(table: Table<T>, gate: T, times: number | undefined): this {

@@ -6,10 +6,16 @@ function signalIn(value: unknown): AbortSignal | undefined {
   return signal instanceof AbortSignal ? signal : undefined;
 }
 
+/** The signal that would abort a call. */
+export function signalOf(call: Entry): AbortSignal | undefined {
+  const { traits } = call.owner.port;
+  return traits.signal ? traits.signal(call) : call.args.map(signalIn).findLast(Boolean);
+}
+
 /** Waits for `event`, or fails as the call would if its signal aborts or its own time limit passes first. */
 export async function unlessAborted<T>(call: Entry, event: Promise<T>): Promise<T> {
   const { traits, engine } = call.owner.port;
-  const signal = traits.signal ? traits.signal(call) : call.args.map(signalIn).findLast(Boolean);
+  const signal = signalOf(call);
   const deadline = traits.deadline?.(call);
   if (!signal && !deadline) return event;
 

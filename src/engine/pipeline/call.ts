@@ -35,6 +35,10 @@ export interface CallDetails {
   readonly links?: readonly Link[];
   /** It gave a query that has not run, or something to build one with, so it had no effect. */
   readonly isBuilder?: boolean;
+  /** A script answered it in place of the effect. */
+  readonly isAnswered?: boolean;
+  /** A stream made it by itself, so it is no missing `await` if it is open at the end. */
+  readonly isBackground?: boolean;
 }
 
 const NO_DETAILS: CallDetails = {};

@@ -1,8 +1,10 @@
 import type { ScopeHost } from "../../scope/index.js";
 import { Redactor } from "../text/redactor.js";
+import { hasFreshTimers, noteAbortableCall } from "../time/timer-purpose.js";
 import { VirtualTime } from "../time/virtual-time.js";
 import { PORT } from "../values/brand.js";
 import { Seeded } from "../values/seeded.js";
+import { signalOf } from "./abort.js";
 import { type Call, CallLog, type Entry } from "./call.js";
 import { watchForForgottenTime } from "./forgotten-time.js";
 import { DEFAULT_LIMITS, type Limits, withDefaults } from "./limits.js";
@@ -11,6 +13,7 @@ import { describePending } from "./pending.js";
 import { type Gate, Port, type PortTraits } from "./port.js";
 import { type Problem, Problems } from "./problems.js";
 import { recordedFunction } from "./recorded-function.js";
+import { seal } from "./seal.js";
 import { Script } from "./script.js";
 import { showCall } from "./show-call.js";
 
@@ -52,6 +55,7 @@ export class Engine implements ScopeHost {
   readonly #log = new CallLog();
   readonly #allPorts: Port[] = [];
   readonly #hints: (() => string | undefined)[] = [];
+  readonly #waits: (() => readonly string[])[] = [];
   #ports: object = {};
   #callsMade = 0;
   #hooks: EngineHooks | undefined;
@@ -67,8 +71,10 @@ export class Engine implements ScopeHost {
       isReal: options.isReal ?? false,
       idle: (next, hasRealTimer) => this.#hooks?.idle?.(next, hasRealTimer) ?? false,
       undriven: () => this.isAttached || watchForForgottenTime(this),
+      problem: (message) => this.problems.report("real", message),
       pending: () => describePending(this),
     });
+    seal();
     this.problems.watch({ problems: () => this.#inFlight(), dismiss: () => this.#forgetOpenCalls() });
   }
 
@@ -95,6 +101,16 @@ export class Engine implements ScopeHost {
   /** The size of the bytes in the journal. */
   get bytesKept(): number {
     return this.#allPorts.reduce((sum, { history }) => sum + history.bytes, 0);
+  }
+
+  /** The whole test is on real things. */
+  get isReal(): boolean {
+    return this.#options.isReal ?? false;
+  }
+
+  /** An explorer is running the program. */
+  get isExplored(): boolean {
+    return this.#hooks?.gate !== undefined;
   }
 
   get isAttached(): boolean {
@@ -158,6 +174,20 @@ export class Engine implements ScopeHost {
     this.#hints.push(hint);
   }
 
+  /** Adds to what is shown as pending. `waits` gives a line for each thing that a port waits for, besides timers and calls. */
+  addWaits(waits: () => readonly string[]): void {
+    this.#waits.push(waits);
+  }
+
+  waits(): string[] {
+    return this.#waits.flatMap((waits) => waits()).map(this.redactor.mask);
+  }
+
+  /** Why a port forbids this real HTTP request, if one does. */
+  refusal(url: URL, userAgent: string): string | undefined {
+    return this.#allPorts.map(({ traits }) => traits.refusal?.(url, userAgent)).find(Boolean);
+  }
+
   /** The notes for a failing test. */
   hints(): string[] {
     return this.#hints.flatMap((hint) => hint() ?? []).map(this.redactor.mask);
@@ -171,7 +201,10 @@ export class Engine implements ScopeHost {
   /** Calls that have not ended, other than waits. */
   openCalls(): Entry[] {
     return this.calls.filter(
-      (call) => !call.outcome && call.index >= this.#firstCounted && !call.owner.port.traits.isBackground,
+      (call) =>
+        !call.outcome &&
+        call.index >= this.#firstCounted &&
+        !(call.owner.port.traits.isBackground ?? call.details.isBackground),
     );
   }
 
@@ -202,6 +235,7 @@ export class Engine implements ScopeHost {
     this.#callsMade++;
     this.#log.add(call);
     call.owner.port.traits.onCall?.(call);
+    if (hasFreshTimers() && signalOf(call)) noteAbortableCall(() => !call.outcome);
     return this.#hooks?.gate?.(call);
   }
 

@@ -1,5 +1,5 @@
 import type { Engine } from "./engine.js";
-import { startRealTimer } from "../time/real-work.js";
+import { startRealTimer } from "../time/own-timers.js";
 import { describeWaiting } from "./pending.js";
 
 /** The latest engine that made a timer with nobody moving time. An earlier one's test is over. Nothing else may hold a stuck engine. */

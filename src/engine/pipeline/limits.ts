@@ -17,6 +17,7 @@ export const DEFAULT_LIMITS = {
   heap: 0.75,
   timers: 250_000,
   stuckMs: 3_000,
+  realWaitMs: 3_000,
   realWorkMs: 30_000,
 } as const satisfies Limits;
 

@@ -30,6 +30,8 @@ export function describePending(engine: Engine): string {
       "call",
       (call) => `${showCall(call)}, ${held.has(call) ? "held until release()" : "in flight"}`,
     ),
+    ...list(engine.waits(), "wait", String),
+    ...list(time.describeReal(), "real thing", (words) => `${words}, which time waits for`),
     ...list([...time.holds], "hold", ({ label }) => `${label}, real work for which time stands still`),
   ];
   return lines.length > 0 ? ["Pending:", ...lines].join("\n") : "";

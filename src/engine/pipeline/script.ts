@@ -72,6 +72,11 @@ export class Script<T> implements Leftover {
     else this.add(values as T);
   }
 
+  /** The value that `next` would give. */
+  peek(): T | undefined {
+    return this.#listed.peek()?.value ?? this.#standing;
+  }
+
   /** `call` is needed only where the value is taken before the call's effect. */
   next(call?: Call): T | undefined {
     const first = this.#listed.peek();

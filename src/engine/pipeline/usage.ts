@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { count } from "../text/words.js";
 import type { Port } from "./port.js";
 
@@ -6,12 +5,11 @@ import type { Port } from "./port.js";
 const CALLS_BETWEEN_LOOKS = 256;
 const BYTES_BETWEEN_LOOKS = 16_000_000;
 
-let v8: typeof import("node:v8") | undefined;
-
 /** The share of the heap's limit that is used, counting `bytes` that are held outside the heap. */
 function heapShare(bytes: number): number {
-  v8 ??= createRequire(import.meta.url)("node:v8") as typeof import("node:v8");
-  const { used_heap_size: used, heap_size_limit: limit } = v8.getHeapStatistics();
+  const { used_heap_size: used, heap_size_limit: limit } = process
+    .getBuiltinModule("node:v8")
+    .getHeapStatistics();
   return (used + bytes) / limit;
 }
 

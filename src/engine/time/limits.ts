@@ -7,6 +7,11 @@ export interface TimeLimits {
   readonly timers?: number;
   /** Real milliseconds that `clock.run` waits when nothing at all is happening. Default 3,000. */
   readonly stuckMs?: number;
+  /**
+   * Real milliseconds that one `run` or `advance` spends on real timers, and that it waits for a silent
+   * socket, child process or worker. Default 3,000.
+   */
+  readonly realWaitMs?: number;
   /** Real milliseconds that time waits for real work to make progress. Default 30,000. */
   readonly realWorkMs?: number;
 }

@@ -7,16 +7,20 @@ import { describe, expect, test } from "vitest";
 import { createFakePorts } from "../../fakes/index.js";
 import { runInScope } from "../../scope/storage.js";
 import { openRealTimer } from "./real-timer.fixture.js";
-import { queueImmediates, RealWork, startRealTimer } from "./real-work.js";
+import { queueImmediates, startRealTimer } from "./own-timers.js";
+import { RealWork } from "./real-work.js";
 
 function watcher() {
   const host = { ports: {} };
   const scope = <T>(fn: () => T) => runInScope({ parent: undefined, host, isReal: false }, fn);
-  const work = Object.assign(new RealWork(host), { scope });
+  const work = Object.assign(new RealWork(host, 1000), { scope });
   work.noteCaller();
   return work;
 }
-const openIn = (work: RealWork) => work.open() ?? [];
+function openIn(work: RealWork) {
+  const { busy, timers } = work.look();
+  return [...new Set(busy.map(({ name }) => name)), ...timers.map(() => "real timer")];
+}
 const ignore = () => {};
 
 describe.for<[string, () => Promise<unknown>]>([
@@ -87,25 +91,15 @@ test("work belongs to its scope, or else to every watcher made before it began",
   expect([openIn(early), openIn(late)]).toEqual([["setImmediate"], []]);
 });
 
-test("a real timer is open only inside a scope, and until it is cleared", () => {
-  const work = watcher();
+test("a real timer is open if it is younger than the watcher, and until it is cleared", () => {
   const clearOutside = openRealTimer();
+  const work = watcher();
   expect(openIn(work)).toEqual([]);
   const clearInside = work.scope(openRealTimer);
   expect(openIn(work)).toEqual(["real timer"]);
   clearOutside();
   clearInside();
   expect(openIn(work)).toEqual([]);
-});
-
-test("a real timer does not hold virtual time", async () => {
-  const { clock } = createFakePorts({ limits: { realWorkMs: 1 } });
-  await clock.run(async () => {
-    const clear = openRealTimer();
-    await clock.sleep(5);
-    clear();
-  });
-  expect(clock.monotonic()).toBe(5);
 });
 
 test("the engine's own immediates and timers are not work, and what follows them is", () => {

@@ -40,23 +40,23 @@ test("starts counting again when a turn has been put to use", async () => {
 test("is not stuck just after real work", async () => {
   const { wait } = detector({ stuckMs: 1 });
   await wait([], false);
-  await wait(["setImmediate"], false);
+  await wait([{ name: "setImmediate" }], false);
   expect(await wait([], false)).toBe("waited");
 });
 
 test("looks at real work every millisecond, up to the limit", async () => {
-  const { wait } = detector({ realWorkMs: 2 });
-  const look = () => wait(["real timer", "fs"], false);
-  expect([await look(), await look()]).toEqual(["waited", "waited"]);
-  expect(await look()).toContain("2ms of real time for real work (real timer, fs).");
+  const { wait } = detector({ realWorkMs: 1 });
+  const look = () => wait([{ name: "crypto" }, { name: "fs" }], false);
+  expect(await look()).toBe("waited");
+  expect(await look()).toContain("1ms of real time for real work (crypto, fs).");
 });
 
-test("blames a connection when it has waited its limit for nothing that it can see", async () => {
-  expect(await detector({ realWorkMs: 0 }).wait([], false)).toContain("(a connection or child process)");
+test("blames a hold when it has waited its limit for nothing that it can see", async () => {
+  expect(await detector({ realWorkMs: 0 }).wait([], false)).toContain("(a hold)");
 });
 
 test("gives up on immediates only after 200,000 in a row", () => {
   const { stalls } = detector({});
-  const complaints = Array.from({ length: 200_001 }, () => stalls.wait(["setImmediate"], false));
+  const complaints = Array.from({ length: 200_001 }, () => stalls.wait([{ name: "setImmediate" }], false));
   expect(complaints.findIndex(Boolean)).toBe(200_000);
 });

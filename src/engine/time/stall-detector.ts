@@ -1,6 +1,7 @@
-import type { TimeLimits } from "./limits.js";
-import { hasOpenConnection, startRealTimer, type WorkName } from "./real-work.js";
 import { count, duration } from "../text/words.js";
+import type { TimeLimits } from "./limits.js";
+import { realNow, startRealTimer } from "./own-timers.js";
+import type { Activity } from "./real-work.js";
 import type { Turns } from "./turns.js";
 
 const QUIET_POLL_MS = 50;
@@ -8,7 +9,7 @@ const IMMEDIATES_IN_A_ROW = 200_000;
 
 /**
  * Waits in real time when virtual time cannot move, and decides when to stop waiting.
- * It adds up its own polls and never reads the real clock, so a blocked event loop does not count.
+ * It adds up its own polls, and counts a late one for little, so a blocked event loop does not count.
  */
 export class StallDetector {
   readonly #limits: Required<TimeLimits>;
@@ -17,6 +18,8 @@ export class StallDetector {
   #turnsUsed = 0;
   #waitedMs = 0;
   #quietMs = 0;
+  #silentMs = 0;
+  #signs = "";
   #immediates = 0;
 
   constructor(limits: Required<TimeLimits>, turns: Turns) {
@@ -24,33 +27,40 @@ export class StallDetector {
     this.#turns = turns;
   }
 
+  /** How long it has waited for the same things, with no sign from them. */
+  get silentMs(): number {
+    return this.#silentMs;
+  }
+
   reset(): void {
     this.#cancelPoll?.();
     this.#cancelPoll = undefined;
-    this.#waitedMs = this.#quietMs = this.#immediates = 0;
+    this.#waitedMs = this.#quietMs = this.#silentMs = this.#immediates = 0;
   }
 
-  /** Arranges another turn, or gives the reason to give up. */
-  wait(work: readonly WorkName[], isHeld: boolean): string | undefined {
+  /** Arranges another turn, or gives the reason to give up. `isExpecting` says that something is to come which needs no polling. */
+  wait(busy: readonly Activity[], isExpecting: boolean): string | undefined {
     if (this.#turnsUsed !== this.#turns.used) this.reset();
     this.#turnsUsed = this.#turns.used;
-    if (work.includes("setImmediate")) return this.#waitForImmediates();
+    const signs = busy.map(({ name, events }) => `${name} ${events}`).join();
+    if (signs !== this.#signs) [this.#signs, this.#silentMs] = [signs, 0];
+    if (busy.some(({ name }) => name === "setImmediate")) return this.#waitForImmediates();
     const { stuckMs, realWorkMs } = this.#limits;
     if (this.#waitedMs >= realWorkMs) {
-      const what = [...work, ...(isHeld ? ["a hold"] : [])].join(", ") || "a connection or child process";
+      const what = [...new Set(busy.map(({ name }) => name))].join(", ") || "a hold";
       return (
         `The clock gave up after waiting ${duration(realWorkMs)} of real time for real work (${what}). ` +
         "Work under clock.holdFor or { real: true } must not itself wait for the fake clock. If it is only slow, raise `limits.realWorkMs`."
       );
     }
-    if (isHeld || work.length > 0 || hasOpenConnection()) this.#quietMs = 0;
+    if (isExpecting || busy.length > 0) this.#quietMs = 0;
     if (this.#quietMs >= stuckMs) {
       return (
         `clock.run is stuck: its function has not settled, no timer is due, and nothing has happened for ${duration(stuckMs)} of real time. ` +
         "Settle the promise that it waits for, or release the held call. If it waits for real work, wrap that in clock.holdFor(promise)."
       );
     }
-    this.#poll(work.some((name) => name !== "real timer") ? 1 : Math.min(QUIET_POLL_MS, stuckMs));
+    this.#poll(busy.length > 0 ? 1 : Math.min(QUIET_POLL_MS, stuckMs));
     return undefined;
   }
 
@@ -66,11 +76,17 @@ export class StallDetector {
     return undefined;
   }
 
+  /** A poll for work that has just begun takes the place of a slower one. */
   #poll(ms: number): void {
-    this.#cancelPoll ??= startRealTimer(() => {
+    if (this.#cancelPoll && ms > 1) return;
+    this.#cancelPoll?.();
+    const start = realNow();
+    this.#cancelPoll = startRealTimer(() => {
+      const passed = Math.min(Math.max(realNow() - start, ms), ms + QUIET_POLL_MS);
       this.#cancelPoll = undefined;
-      this.#waitedMs += ms;
-      this.#quietMs += ms;
+      this.#waitedMs += passed;
+      this.#quietMs += passed;
+      this.#silentMs += passed;
       this.#turns.wake();
     }, ms);
   }

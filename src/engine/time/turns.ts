@@ -1,5 +1,5 @@
 import { Queue } from "../values/queue.js";
-import { queueImmediates } from "./real-work.js";
+import { queueImmediates } from "./own-timers.js";
 
 const LARGEST_BATCH = 64;
 

@@ -110,14 +110,6 @@ describe("giving up", () => {
     clear();
   });
 
-  test("does not call a run stuck while it has a real timer", async () => {
-    const { clock } = world({ stuckMs: 1, realWorkMs: 3 });
-    let clear = () => {};
-    const waiting = clock.run(() => ((clear = openRealTimer()), never()));
-    await expect(waiting).rejects.toThrow("for real work (real timer).");
-    clear();
-  });
-
   test("on an endless interval says how to raise the limit", async () => {
     const { clock } = world({ timers: 1 });
     clock.setInterval(() => {}, 1);

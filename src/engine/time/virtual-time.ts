@@ -1,16 +1,23 @@
 import { captureStack } from "../text/call-site.js";
-import { currentScope, type Scope, type ScopeHost } from "../../scope/index.js";
+import { currentScope, type ScopeHost } from "../../scope/index.js";
 import { runInScope } from "../../scope/storage.js";
 import { isEagerPromise, isObject } from "../values/objects.js";
 import type { TimeLimits } from "./limits.js";
 import { StallDetector } from "./stall-detector.js";
-import { RealWork } from "./real-work.js";
+import { type RealTimer, timerListeners } from "./async-resources.js";
+import { hasTouchedReal, type HeldScope, heldScopeOf, type Hold } from "./origin.js";
+import { RealWaits, showRealTimer } from "./real-waits.js";
+import { type Activity, RealWork } from "./real-work.js";
 import { count } from "../text/words.js";
 import { type Timer, TimerQueue } from "./timer-queue.js";
 import { Turns } from "./turns.js";
 
 /** How many timers made outside `run` remember their call site. A stack costs more than a sleep. */
 const ORIGINS_KEPT = 50;
+/** Real timers that are due this close together fire in either order in production too. */
+const OUT_OF_ORDER_MS = 10;
+/** Real work that is silent for this long beside an open transaction is taken to wait for its lock. */
+const BLOCKED_MS = 500;
 
 /** A `run` or an `advance` that is under way. */
 interface Driver {
@@ -24,18 +31,6 @@ interface Driver {
   reject(error: unknown): void;
 }
 
-/** Real work that time was told to wait for. */
-interface Hold {
-  readonly label: string;
-  /** How many of its callbacks into the program are under way. Time may move for those. */
-  callbacks: number;
-}
-
-/** The scope of real work. */
-interface RealScope extends Scope {
-  readonly hold?: Hold;
-}
-
 /** What time needs from the rest of the engine. */
 export interface TimeObserver {
   /** The fakes that a `run` leads to. */
@@ -46,6 +41,8 @@ export interface TimeObserver {
   idle(next: number, hasRealTimer: boolean): boolean;
   /** A timer was made, and nothing is moving time. */
   undriven(): void;
+  /** Reports that the clock met something real which it cannot wait for, and gives the error. */
+  problem(message: string): Error;
   /** Words for all that is pending, to follow the first line of an error. */
   pending(): string;
 }
@@ -67,9 +64,13 @@ export class VirtualTime {
   readonly holds = new Set<Hold>();
   readonly turns = new Turns(() => this.#step());
   readonly #work: RealWork;
+  readonly #waits: RealWaits;
+  readonly #callbacks = new Set<(error: Error) => void>();
+  #hasRunReal = false;
   readonly #observer: TimeObserver;
   readonly #stalls: StallDetector;
   readonly #timerLimit: number;
+  readonly #realWaitMs: number;
   /** Soonest to end first. */
   #drivers: Driver[] = [];
   #wallAtStart: number;
@@ -83,7 +84,9 @@ export class VirtualTime {
   constructor(now: number, limits: Required<TimeLimits>, observer: TimeObserver) {
     this.#wallAtStart = this.#now = now;
     this.#observer = observer;
-    this.#work = new RealWork(observer.host);
+    this.#work = new RealWork(observer.host, limits.realWaitMs);
+    this.#waits = new RealWaits(limits.realWaitMs);
+    this.#realWaitMs = limits.realWaitMs;
     this.#timerLimit = limits.timers;
     this.#stalls = new StallDetector(limits, this.turns);
   }
@@ -98,8 +101,20 @@ export class VirtualTime {
     this.#now = time;
   }
 
+  /** Whether its code has started anything real, which need not end in the same order twice. */
+  get hasSeenRealWork(): boolean {
+    return this.#hasRunReal || this.#observer.isReal || hasTouchedReal(this.#observer.host);
+  }
+
   get isDriven(): boolean {
     return this.#drivers.length > 0;
+  }
+
+  /** Words for each real thing that the clock is waiting for. */
+  describeReal(): string[] {
+    if (!this.isDriven) return [];
+    const { busy, timers } = this.#work.look();
+    return [...new Set(busy.map(({ name }) => name)), ...timers.map(showRealTimer)];
   }
 
   /** Calls `fire` after `ms`. It must not throw, and runs in no particular async context. */
@@ -147,7 +162,8 @@ export class VirtualTime {
   /** Runs `work` on the real platform. Time stands still for a promise that it gives, and for each step of an async iterator. */
   runReal<T>(label: string, work: () => T): T {
     const hold = { label, callbacks: 0 };
-    const scope: RealScope = { parent: currentScope(), host: this.#observer.host, isReal: true, hold };
+    this.#hasRunReal = true;
+    const scope: HeldScope = { parent: currentScope(), host: this.#observer.host, isReal: true, hold };
     const result = runInScope(scope, work);
     if (isEagerPromise(result)) this.holdFor(label, result, hold).catch(() => {});
     const iterator = result as Partial<AsyncIterableIterator<unknown>>;
@@ -160,13 +176,24 @@ export class VirtualTime {
 
   /** Runs a callback of real work, such as a transaction's body, as the program's own code again. */
   leaveReal<T>(callback: () => T): T {
-    const { hold, parent } = (currentScope() ?? {}) as Partial<RealScope>;
+    const { hold, parent } = heldScopeOf(currentScope()) ?? {};
     if (!hold) return callback();
-    const resume = (): void => void hold.callbacks--;
     const result = runInScope(parent, callback);
     if (!isEagerPromise(result)) return result;
     hold.callbacks++;
-    return result.finally(resume) as T;
+    let fail!: (error: Error) => void;
+    return new Promise((resolve, reject) => {
+      this.#callbacks.add((fail = reject));
+      result.then(resolve, reject);
+    }).finally(() => {
+      this.#callbacks.delete(fail);
+      hold.callbacks--;
+    }) as T;
+  }
+
+  /** Fails the callbacks that real work waits for, as when a process dies, so that its transactions roll back. */
+  failCallbacks(error: Error): void {
+    for (const fail of this.#callbacks) fail(error);
   }
 
   /** Runs `fn`, and moves time to the next timer whenever all is idle, until `fn` settles. */
@@ -216,7 +243,11 @@ export class VirtualTime {
     isDone?: () => boolean,
   ): Driver {
     const driver = { until, lastRound: this.#rounds + rounds, isDone, resolve, reject };
-    if (!this.isDriven) this.#work.noteCaller();
+    if (!this.isDriven) {
+      this.#work.noteCaller();
+      this.#waits.begin();
+      timerListeners.firing.add(this.#onRealTimer);
+    }
     this.#drivers = [...this.#drivers, driver].sort((a, b) => a.until - b.until || 0);
     this.#stalls.reset();
     this.turns.wake();
@@ -225,7 +256,9 @@ export class VirtualTime {
 
   #release(driver: Driver): void {
     this.#drivers = this.#drivers.filter((other) => other !== driver);
-    if (!this.isDriven) this.#stalls.reset();
+    if (this.isDriven) return;
+    this.#stalls.reset();
+    timerListeners.firing.delete(this.#onRealTimer);
   }
 
   /** A timer's origin is reported if nobody moves time to it, or if it is part of an endless loop. */
@@ -239,31 +272,34 @@ export class VirtualTime {
   #step(): boolean {
     const driver = this.#drivers[0];
     if (!driver) return false;
-    const work = this.#work.open();
     const timer = this.timers.first();
     const next = Math.min(timer?.due ?? Infinity, driver.until);
-    const isHeld = this.holds.size > 0 && [...this.holds].some(({ callbacks }) => callbacks === 0);
-    const isBusy = isHeld || work?.some((name) => name !== "real timer") === true;
-    if (!isBusy && this.#observer.idle(next, Boolean(work?.length))) return true;
-    const done = isBusy ? undefined : this.#drivers.find(({ isDone }) => isDone?.());
+    const sight = this.#work.look();
+    const busy = this.#waits.holding(sight.busy, next);
+    const real = this.#waits.firstTimer(sight, this.elapsed);
+    if (this.#isHeld || busy.length > 0) return this.#waitForWork(busy, next);
+    if (this.#observer.idle(next, real !== undefined)) return true;
+    const done = real ? undefined : this.#drivers.find(({ isDone }) => isDone?.());
     if (done) {
       this.#release(done);
       done.resolve();
       return true;
     }
-    if (isBusy || next === Infinity) {
-      const complaint = this.#stalls.wait(work ?? [], isHeld);
-      if (complaint) this.#giveUp(complaint);
-      return false;
+    if (real && real.due <= next) {
+      // With nothing to overtake it, a long timer may only be a limit on something else that is to come.
+      const mayWait = next === Infinity && this.#stalls.silentMs < this.#realWaitMs;
+      return (
+        this.#refuse(mayWait ? undefined : this.#waits.refuseTimer(real, this.elapsed)) ||
+        this.#wait([], true)
+      );
     }
+    if (next === Infinity) return this.#wait([], false);
     if (this.#rounds > driver.lastRound) {
       this.#giveUp(this.#endlessTimers(driver));
       return false;
     }
-    if (next > this.elapsed) {
-      this.elapsed = next;
-      this.#now = this.#wallAtStart + next;
-    }
+    if (next > this.elapsed && this.#refuse(this.#waits.refuseRuntime())) return false;
+    this.#moveTo(next);
     if (timer?.due === next) {
       this.timers.remove(timer);
       this.#hasFired = true;
@@ -273,6 +309,57 @@ export class VirtualTime {
       driver.resolve();
     }
     return true;
+  }
+
+  get #isHeld(): boolean {
+    const mayBeBlocked = this.#callbacks.size > 0;
+    return (
+      this.holds.size > 0 &&
+      [...this.holds].some(({ callbacks, isBlocked }) => callbacks === 0 && !(isBlocked && mayBeBlocked))
+    );
+  }
+
+  #waitForWork(busy: readonly Activity[], next: number): false {
+    const isHeld = this.#isHeld;
+    this.#wait(busy, isHeld);
+    // A statement may wait for a lock whose transaction is asleep on this clock, and then only moving time frees it.
+    if (this.#callbacks.size > 0 && next < Infinity && this.#stalls.silentMs >= BLOCKED_MS)
+      for (const hold of this.holds) hold.isBlocked = true;
+    if (!isHeld) this.#refuse(this.#waits.judgeSilence(busy, this.#stalls.silentMs, this.elapsed, next));
+    return false;
+  }
+
+  #wait(busy: readonly Activity[], isExpecting: boolean): false {
+    const complaint = this.#stalls.wait(busy, isExpecting);
+    if (complaint) this.#giveUp(complaint);
+    return false;
+  }
+
+  /** Ends every `run` and `advance` with a problem, if there is one. */
+  #refuse(problem: string | undefined): boolean {
+    if (problem) this.stop(this.#observer.problem(problem));
+    return problem !== undefined;
+  }
+
+  /** A real timer takes its place in virtual time as it fires, unless time is standing still for other real work. */
+  readonly #onRealTimer = (timer: RealTimer): void => {
+    const sight = this.#work.look();
+    const first = this.#waits.firstTimer(sight, this.elapsed);
+    const fired = this.#waits.placeOf(timer);
+    if (!first || !fired) return;
+    this.turns.wake();
+    if (this.#isHeld || sight.busy.some(({ openEnded }) => openEnded)) return;
+    if (first.timer.order < timer.order && first.due < fired.due - OUT_OF_ORDER_MS)
+      return void this.#refuse(this.#waits.outOfOrder(fired, first));
+    const due = Math.min(fired.due, this.timers.first()?.due ?? Infinity, this.#drivers[0]!.until);
+    this.#waits.spend(Math.max(due - this.elapsed, 0));
+    this.#moveTo(due);
+  };
+
+  #moveTo(elapsed: number): void {
+    if (elapsed <= this.elapsed) return;
+    this.elapsed = elapsed;
+    this.#now = this.#wallAtStart + elapsed;
   }
 
   #endlessTimers({ until }: Driver): string {
