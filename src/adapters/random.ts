@@ -1,20 +1,21 @@
-import { randomBytes, randomInt, randomUUID } from "node:crypto";
 import type { Random } from "../ports/random.js";
+import { offBridge } from "../port-logic/off-bridge.js";
 import { checkRange, checkSize } from "../port-logic/random.js";
 
 /** Cryptographically strong chance, from node:crypto. */
 export function createCryptoRandom(): Random {
+  const { randomBytes, randomInt, randomUUID } = process.getBuiltinModule("node:crypto");
   return {
-    uuid: () => randomUUID(),
+    uuid: () => offBridge(randomUUID),
     // A double holds 53 bits, and one draw gives fewer than 48.
-    float: () => (randomInt(2 ** 27) * 2 ** 26 + randomInt(2 ** 26)) / 2 ** 53,
+    float: () => offBridge(() => randomInt(2 ** 27) * 2 ** 26 + randomInt(2 ** 26)) / 2 ** 53,
     int(min, max) {
       checkRange(min, max);
-      return randomInt(min, max);
+      return offBridge(() => randomInt(min, max));
     },
     bytes(size) {
       checkSize(size);
-      return randomBytes(size);
+      return offBridge(() => randomBytes(size));
     },
   };
 }

@@ -5,5 +5,6 @@ for (const name of ["node:net", "node:child_process", "node:https"]) process.get
 
 export const crypto = process.getBuiltinModule("node:crypto");
 export const http = process.getBuiltinModule("node:http");
+export const net = process.getBuiltinModule("node:net");
 export const timers = process.getBuiltinModule("node:timers");
 export const timerPromises = process.getBuiltinModule("node:timers/promises");

@@ -1,9 +1,8 @@
 /** Leads `fetch` to the test's fakes, and decides for `node:http` too who answers a request. */
+import { isThisMachine } from "../engine/index.js";
 import { isRequest } from "../fakes/http/response.js";
 import { isHttp } from "../fakes/http/rules.js";
 import { type Host, route, stepOff } from "./route.js";
-
-const LOOPBACK = /^(?:127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\]|(?:.*\.)?localhost\.?)$/;
 
 const unanswered = (): Promise<Response> => new Promise(() => {});
 
@@ -11,7 +10,8 @@ const unanswered = (): Promise<Response> => new Promise(() => {});
 export function fakeFor(host: Host, method: string, url: URL): typeof fetch | undefined {
   if (host.refusesCaller()) return unanswered;
   const { http } = host.ports;
-  return LOOPBACK.test(url.hostname) && !host.hasRoute(method, url) ? undefined : http.fetch;
+  if (host.hasRoute(method, url)) return http.fetch;
+  return isThisMachine(url.hostname) ? undefined : http.fetch;
 }
 
 export function routeFetch(): void {

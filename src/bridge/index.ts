@@ -5,6 +5,9 @@
 import { syncBuiltinESMExports } from "node:module";
 import { OFF_BRIDGE } from "../port-logic/off-bridge.js";
 import { routeFetch } from "./fetch.js";
+import { watchLeftovers } from "./leftovers.js";
+import { routeNodeHttp } from "./node-http.js";
+import { routeRandom } from "./random.js";
 import { stepOff } from "./route.js";
 import { routeTime } from "./time.js";
 import { routeTimers } from "./timers.js";
@@ -12,8 +15,11 @@ import { routeTimers } from "./timers.js";
 // A worker that files share runs its setup files again for each.
 if (!(OFF_BRIDGE in globalThis)) {
   Object.defineProperty(globalThis, OFF_BRIDGE, { value: stepOff });
+  watchLeftovers();
   routeTimers();
   routeTime();
+  routeRandom();
   routeFetch();
+  routeNodeHttp();
   syncBuiltinESMExports();
 }

@@ -3,6 +3,7 @@ import { CallbackTimer } from "../fakes/clock/callback-timer.js";
 import { AbortError, timeoutError } from "../fakes/node-errors.js";
 import type { Timer } from "../ports/clock.js";
 import { timerPromises, timers } from "./builtins.js";
+import { noteCleared, noteTimer } from "./leftovers.js";
 import { type Arguments, type Host, intercept, type Original, route } from "./route.js";
 import { Yield } from "./yield.js";
 
@@ -19,21 +20,23 @@ const neverFires = (host: Host, callback: unknown): Timer =>
 function startTimeout(host: Host, [callback, delay, ...args]: Arguments): Timer {
   if (host.refusesCaller()) return neverFires(host, callback);
   const ms = Number(delay);
-  return ms >= 1
-    ? host.ports.clock.setTimeout(callback, ms, ...args)
-    : new Yield(host, callback, args).refresh();
+  if (!(ms >= 1)) return new Yield(host, callback, args).refresh();
+  noteTimer(host, "clock.setTimeout", ms);
+  return host.ports.clock.setTimeout(callback, ms, ...args);
 }
 
 function startInterval(host: Host, [callback, delay, ...args]: Arguments): Timer {
   if (host.refusesCaller()) return neverFires(host, callback);
-  return host.ports.clock.setInterval(callback, Number(delay ?? 1), ...args);
+  const ms = Math.max(Number(delay) || 1, 1);
+  noteTimer(host, "clock.setInterval", ms);
+  return host.ports.clock.setInterval(callback, ms, ...args);
 }
 
 /** The handle says whose timer it is. The caller may be another test, or none. */
 function clear(original: Original, self: unknown, args: Arguments): void {
   const timer = CallbackTimer.find(args[0]);
-  if (timer) timer.close();
-  else Reflect.apply(original, self, args);
+  if (!timer) return void Reflect.apply(original, self, args);
+  noteCleared(timer.close().engine as Host);
 }
 
 /** Whether Node would wait, given these. If not, the original is called, and fails in its own words. */
@@ -45,8 +48,11 @@ function canWait(delay: unknown, options: unknown = {}): boolean {
 }
 
 async function sleep(host: Host, delay: number | undefined, { signal }: WaitOptions = {}): Promise<void> {
-  if (delay! >= 1 && !host.refusesCaller())
-    return host.ports.clock.sleep(delay! > LONGEST_DELAY ? 1 : delay!, ...(signal ? [{ signal }] : []));
+  if (delay! >= 1 && !host.refusesCaller()) {
+    const ms = delay! > LONGEST_DELAY ? 1 : delay!;
+    noteTimer(host, "clock.sleep", ms);
+    return signal ? host.ports.clock.sleep(ms, { signal }) : host.ports.clock.sleep(ms);
+  }
   await new Promise((resolve) => startTimeout(host, [resolve, 0]));
   if (signal?.aborted) throw new AbortError(signal);
 }

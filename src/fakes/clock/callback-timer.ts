@@ -9,7 +9,7 @@ let lastId = 2 ** 40;
 
 /** A timer that calls back, in the async context in which it was made. */
 export class CallbackTimer implements Timer {
-  protected readonly engine: Engine;
+  readonly #engine: Engine;
   readonly #source: string;
   readonly #callback: (...args: unknown[]) => unknown;
   readonly #args: unknown[];
@@ -26,7 +26,7 @@ export class CallbackTimer implements Timer {
       const message = `The "callback" argument must be of type function. Received ${typeof callback}`;
       throw withCode(new TypeError(message), "ERR_INVALID_ARG_TYPE");
     }
-    this.engine = engine;
+    this.#engine = engine;
     this.#source = source;
     this.#callback = callback as (...args: unknown[]) => unknown;
     this.#args = args;
@@ -42,6 +42,11 @@ export class CallbackTimer implements Timer {
   /** Clears a timer, given itself or its id. Like Node, it ignores anything else. */
   static clear(given: unknown): void {
     CallbackTimer.find(given)?.close();
+  }
+
+  /** A getter, so that printing a timer does not print all the fakes. */
+  get engine(): Engine {
+    return this.#engine;
   }
 
   [Symbol.toPrimitive](): number {

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { checkContract, clockContract } from "../../contracts/index.js";
+import { currentScope } from "../../scope/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { createFakePorts } from "../index.js";
 
@@ -195,8 +196,41 @@ describe("holdFor", () => {
     expect(clock.monotonic()).toBe(5);
   });
 
-  test("refuses a function", ({ clock }) => {
-    expect(() => clock.holdFor((() => {}) as never)).toThrow("clock.holdFor takes a function or a promise");
+  test("runs a function in a real scope, and keeps time still until it settles", async ({ clock }) => {
+    const work = async () => {
+      const isReal = currentScope()?.isReal;
+      const { port1, port2 } = new MessageChannel();
+      port2.close();
+      await new Promise((closed) => port1.once("close", closed));
+      return { isReal, at: clock.monotonic() };
+    };
+    const [held] = await clock.run(() => Promise.all([clock.holdFor(work), clock.sleep(50)]));
+    expect(held).toEqual({ isReal: true, at: 0 });
+  });
+
+  test("refuses what is neither a function nor a promise", ({ clock }) => {
+    expect(() => clock.holdFor(7 as never)).toThrow("clock.holdFor takes a function or a promise");
+  });
+});
+
+describe("a timer's id", () => {
+  test.for([Number, String])("clears it, as a %o", async (convert, { clock }) => {
+    const fired: string[] = [];
+    const cleared = clock.setTimeout(() => fired.push("cleared"), 5);
+    const kept = clock.setTimeout(() => fired.push("kept"), 5);
+    expect(+kept).not.toBe(+cleared);
+    clock.clearTimeout(convert(+cleared));
+    await clock.advance(5);
+    expect(fired).toEqual(["kept"]);
+  });
+
+  test("is not needed to close or dispose of it", ({ clock }) => {
+    clock
+      .setTimeout(() => {}, 5)
+      .close()
+      .refresh();
+    clock.setInterval(() => {}, 5)[Symbol.dispose]();
+    expect(clock.pending).toEqual([]);
   });
 });
 

@@ -22,10 +22,11 @@ function fill(bytes: Buffer<ArrayBuffer>, stream: Seeded): Buffer<ArrayBuffer> {
   return bytes;
 }
 
-export function createFakeRandom(engine: Engine): FakeRandom {
+/** Draws that are not journaled. The seed and `name` decide them. */
+export function createSeededRandom(engine: Engine, name: string): Random {
   const streams: Partial<Record<keyof Random, Seeded>> = {};
-  const streamOf = (method: keyof Random): Seeded => (streams[method] ??= engine.seeded(`random.${method}`));
-  const effects: Random = {
+  const streamOf = (method: keyof Random): Seeded => (streams[method] ??= engine.seeded(`${name}.${method}`));
+  return {
     uuid() {
       const bytes = fill(Buffer.allocUnsafe(16), streamOf("uuid"));
       // The version and the variant.
@@ -47,5 +48,8 @@ export function createFakeRandom(engine: Engine): FakeRandom {
       return fill(Buffer.alloc(size), streamOf("bytes"));
     },
   };
-  return engine.fake("random", effects, () => "prompt", TRAITS, {});
+}
+
+export function createFakeRandom(engine: Engine): FakeRandom {
+  return engine.fake("random", createSeededRandom(engine, "random"), () => "prompt", TRAITS, {});
 }

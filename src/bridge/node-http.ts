@@ -1,0 +1,35 @@
+/** Leads `node:http` and `node:https` to the test's fakes. The client is Node's own; only its connection is replaced. */
+import type { Agent, ClientRequest, RequestOptions } from "node:http";
+import { http } from "./builtins.js";
+import { Exchange } from "./exchange.js";
+import { fakeFor } from "./fetch.js";
+import { route } from "./route.js";
+
+/** Tells the seal that a request is on its way to the fakes. */
+const BRIDGED = Symbol.for("stillport.bridged");
+
+function urlOf({ protocol, host, path }: ClientRequest, { port }: RequestOptions): URL | null {
+  // A request to a proxy names its whole target.
+  if (/^https?:\/\//i.test(path)) return URL.parse(path);
+  const name = host.includes(":") && !host.startsWith("[") ? `[${host}]` : host;
+  return URL.parse(`${protocol}//${name}:${port}${path.startsWith("/") ? "" : "/"}${path}`.split("#")[0]!);
+}
+
+/** Every agent's requests pass through `addRequest`, which Node does not document and agent libraries rely on. */
+export function routeNodeHttp(): void {
+  route(http.Agent.prototype, "addRequest", (host, args, original, agent) => {
+    const [request, options] = args as [ClientRequest & { timeout?: number }, RequestOptions];
+    const agentOptions = (agent as Agent & { options?: RequestOptions }).options;
+    const url = options.socketPath || agentOptions?.socketPath ? null : urlOf(request, options);
+    const fake = url && fakeFor(host, request.method, url);
+    if (!fake) return original.apply(agent, args);
+
+    Reflect.set(request, BRIDGED, true);
+    const { client } = new Exchange(host, url, fake);
+    // No pool takes it back, so no other test can get it.
+    client.once("free", () => client.destroy());
+    client.setTimeout(request.timeout ?? agentOptions?.timeout ?? 0);
+    request.once("socket", () => process.nextTick(() => client.open()));
+    return request.onSocket(client);
+  });
+}
