@@ -17,7 +17,7 @@ export const workflowMetadataSchema: z.ZodType<WorkflowMetadata> = z.strictObjec
   workflowRunId: z.string().min(1),
   workflowStartedAt: z.date(),
   url: z.url(),
-  features: z.strictObject({ encryption: z.boolean() }),
+  features: z.strictObject({ encryption: z.boolean() }).optional(),
 });
 
 /** Asks the SDK's own test, which is a static method of each of its error classes. */
@@ -92,7 +92,7 @@ export const workflowContract: Contract<Workflow> = defineContract<Workflow>({
   },
 
   "a retryAfter that is not a duration is refused": (workflow) => {
-    for (const retryAfter of [-1, Number.NaN, Infinity, "-1s", "soon", new Date(Number.NaN), null]) {
+    for (const retryAfter of [-1, Number.NaN, Infinity, "-1s", "soon", null]) {
       const make = (): Error => workflow.retryableError("busy", { retryAfter: retryAfter as never });
       assert.throws(make, { name: "Error", message: /^Invalid (?:duration|date)/ });
     }

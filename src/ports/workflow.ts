@@ -33,7 +33,8 @@ export interface WorkflowMetadata {
   workflowStartedAt: Date;
   /** Where the workflow can be triggered. */
   url: string;
-  features: {
+  /** Version 4 of the SDK has none. */
+  features?: {
     /** Whether the run's arguments and results are encrypted at rest. */
     encryption: boolean;
   };

@@ -1,5 +1,5 @@
-// Installs the built package in a project of its own, so that the adapter goes through the SDK's
-// bundler and sandbox as it does for users, and runs that project's tests on the real runtime.
+// Installs the built package in a project of its own, as users have it. The project's tests run first on the
+// SDK's local World, and then on the World in memory, which must give the same results.
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -25,11 +25,9 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(project, { recursive: true, force: true }));
 
-test(
-  "the contract passes on the real runtime, and the fake agrees with it",
-  { timeout: 600_000 },
-  async () => {
-    const { code, output } = await run(bin("vitest"), ["run", "--silent"], project);
+test("the light step and the World in memory agree with the SDK's own", { timeout: 600_000 }, async () => {
+  for (const config of ["vitest.config.ts", "memory.config.ts"]) {
+    const { code, output } = await run(bin("vitest"), ["run", "--silent", "--config", config], project);
     expect(code, output).toBe(0);
-  },
-);
+  }
+});

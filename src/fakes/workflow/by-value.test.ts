@@ -74,12 +74,9 @@ describe("values", () => {
   });
 
   test.for([
-    new ReadableStream(),
     new WritableStream(),
     new AbortController(),
     AbortSignal.abort(),
-    new Request("https://a.test"),
-    new Response(),
     Box,
     ...["stepId", "workflowId", "classId"].map((id) => Object.assign(() => {}, { [id]: "id" })),
   ])("what the runtime links or names is the same on both sides: %#", (value) => {

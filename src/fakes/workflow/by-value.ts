@@ -13,7 +13,7 @@ const DESERIALIZE = Symbol.for("workflow-deserialize");
 /** Errors are told apart by name, so a subclass that keeps one of these names arrives as the built-in class. */
 const BUILT_IN_ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 /** The runtime links the two sides of these. Here both sides have the same object. */
-const LINKED = ["ReadableStream", "WritableStream", "AbortController", "AbortSignal", "Request", "Response"];
+const LINKED = ["WritableStream", "AbortController", "AbortSignal"];
 /** A function with one of these is a step, a workflow or a registered class, and crosses by its id. */
 const FUNCTION_IDS = ["stepId", "workflowId", "classId"];
 
@@ -26,6 +26,25 @@ class Refusal extends Error {
     super(`Cannot stringify ${what}`);
     this.path = path;
   }
+}
+
+/** On version 4, a value whose fate the light step does not model. */
+export class UnmodelledError extends Error {
+  constructor(what: string) {
+    super(
+      `workflow.step does not model what workflow 4 does with ${what}. Run the real runtime, with stillport({ workflows: true }).`,
+    );
+  }
+}
+
+/** What is left to read of each stream that has crossed. */
+const unread = new WeakMap<ReadableStream, ReadableStream>();
+
+/** Each crossing of a stream reads it from its start, as each attempt does on the runtime. */
+function branchOf(stream: ReadableStream): ReadableStream {
+  const [branch, rest] = (unread.get(stream) ?? stream).tee();
+  unread.set(stream, rest);
+  return branch;
 }
 
 const globalClass = (name: string): ObjectConstructor => (globalThis as Fields)[name] as ObjectConstructor;
@@ -42,6 +61,8 @@ function copyLeaf(value: object): object | undefined {
   const isBoxed = types.isBoxedPrimitive(value) && !types.isSymbolObject(value);
   if (isBoxed || types.isDate(value) || types.isRegExp(value) || types.isArrayBuffer(value))
     return structuredClone(value);
+  if (value instanceof Request || value instanceof Response) return value.clone();
+  if (value instanceof ReadableStream) return branchOf(value);
   if (value instanceof URL) return new URL(value.href);
   if (value instanceof URLSearchParams) return new URLSearchParams(value);
   return value instanceof Headers ? new Headers(value) : undefined;
@@ -60,6 +81,11 @@ function blankError(error: Error): Error {
   if (name === "AggregateError") return new AggregateError([], message);
   const BuiltIn = BUILT_IN_ERRORS.find((candidate) => candidate.name === name);
   return BuiltIn ? new BuiltIn(message) : Object.assign(new Error(message), { name });
+}
+
+function differsOn4(value: object): boolean {
+  if (ArrayBuffer.isView(value)) return types.isDataView(value);
+  return value instanceof DOMException || value instanceof AbortController || value instanceof AbortSignal;
 }
 
 function isPlain(value: object): boolean {
@@ -91,6 +117,7 @@ class Crossing {
   #copyObject(value: object, path: string): unknown {
     const Class = value.constructor as unknown as Record<symbol, (data: unknown) => unknown> | undefined;
     if (Class?.[SERIALIZE]) return Class[DESERIALIZE]!(this.copy(Class[SERIALIZE](value), `${path}.data`));
+    if (sdk().major === 4 && differsOn4(value)) throw new Refusal("this kind of value", path);
     if (types.isNativeError(value) || value.constructor === DOMException)
       return this.#copyError(value as Error, path);
     if (types.isMap(value)) {
@@ -130,8 +157,10 @@ class Crossing {
   }
 
   #copyError(error: Error, path: string): Error {
+    const { name, message, stack } = error;
+    if (sdk().major === 4) return Object.assign(new Error(message), { name, stack });
     const copy = this.#begin(error, blankError(error));
-    copy.stack = error.stack;
+    copy.stack = stack;
     if ("cause" in error) {
       // The runtime assigns the cause of these classes, and gives it to the constructor of the others.
       const enumerable = copy instanceof DOMException || /^(?:Fatal|Retryable)Error$/.test(copy.name);
@@ -150,6 +179,7 @@ export function byValue<T>(value: T, payload: Payload): T {
     return new Crossing().copy(value, "") as T;
   } catch (cause) {
     const place = cause instanceof Refusal && cause.path ? ` at path "${cause.path}"` : "";
+    if (sdk().major === 4) throw new UnmodelledError(`the ${payload}${place} (${(cause as Error).message})`);
     const verb = payload === "step return value" ? "returning" : "passing";
     const hint = `Ensure you're ${verb} workflow serializable types. Check the serialization docs to see what's serializable: https://workflow-sdk.dev/docs/foundations/serialization`;
     throw new (sdk().SerializationError)(`Failed to serialize ${payload}${place}`, { hint, cause });

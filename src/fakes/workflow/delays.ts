@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import type { Call, VirtualTime } from "../../engine/index.js";
 import type { RetryableStepError, WorkflowDuration } from "../../ports/workflow.js";
 import { sdk } from "./sdk.js";
@@ -39,30 +40,41 @@ export function retryDelayOf(error: unknown): number | undefined {
   return (error as { [ASKED]?: number } | null | undefined)?.[ASKED];
 }
 
-/** The milliseconds that a journaled `workflow.sleep` waits. It throws for a duration that the SDK refuses. */
-export function sleepDelayOf({ args, startedAt }: Pick<Call, "args" | "startedAt">): number {
-  return Math.max(0, Math.trunc(toMilliseconds(args[0] as WorkflowDuration, Math.floor(startedAt))));
+/**
+ * The milliseconds until `due` on the real clock, if that is where it was read. Without the bridge, code
+ * makes a date from `Date.now()` or from `clock.now()`. Nearness tells the two apart, provided that the
+ * clocks are not close together.
+ */
+function onRealClock(due: Date, virtual: number): number | undefined {
+  // oxlint-disable-next-line no-restricted-properties -- this is the clock that the code may have read
+  const real = Date.now();
+  return Math.abs(+due - real) < Math.abs(+due - virtual) ? +due - real : undefined;
 }
 
-/**
- * The present, on the clock that an error's `retryAfter` was read from. The SDK's own constructor
- * reads the real clock, unless it is given a Date, which code may have made from `clock.now()`.
- * Nearness tells the two apart, provided that the clocks did not start close together.
- */
-function presentFor(error: RetryableStepError, time: VirtualTime): number {
-  const virtual = Math.floor(time.now);
+/** The milliseconds that a journaled `workflow.sleep` waits. It throws for a duration that the SDK refuses. */
+export function sleepDelayOf({ args, startedAt }: Pick<Call, "args" | "startedAt">): number {
+  const [duration] = args as [WorkflowDuration];
+  const ms = Math.trunc(toMilliseconds(duration, Math.floor(startedAt)));
+  const real = types.isDate(duration) ? onRealClock(duration, startedAt) : undefined;
+  // A date that is still to come on the virtual clock is taken at its word, unless it is within a day of the real time.
+  const isReal = real !== undefined && real > -1000 && (ms < -DAY || (ms > DAY + real && real < DAY));
+  return Math.max(0, isReal ? Math.ceil(real / 1000) * 1000 : ms);
+}
+
+/** The milliseconds until an error's `retryAfter`. The SDK's own constructor reads the real clock, unless it is given a Date. */
+function untilRetry(error: RetryableStepError, time: VirtualTime): number {
+  const virtual = +error.retryAfter - Math.floor(time.now);
   if (retryDelayOf(error) !== undefined) return virtual;
   // oxlint-disable-next-line no-restricted-properties -- the SDK's constructor read this clock
   const real = Date.now();
-  const due = error.retryAfter.getTime();
   const areApart = Math.abs(time.now - time.elapsed - real) > DAY;
-  return areApart && Math.abs(due - virtual) < Math.abs(due - real) ? virtual : real;
+  return areApart ? (onRealClock(error.retryAfter, time.now) ?? virtual) : +error.retryAfter - real;
 }
 
 /** How long the runtime waits to retry a step that threw `error`: whole seconds, and at least one. */
 export function retryWait(error: unknown, time: VirtualTime): number {
   // An error of another library may share the name, and have no date.
   if (!sdk().RetryableError.is(error) || !(error.retryAfter instanceof Date)) return DEFAULT_RETRY;
-  const seconds = Math.ceil((error.retryAfter.getTime() - presentFor(error, time)) / 1000);
+  const seconds = Math.ceil(untilRetry(error, time) / 1000);
   return seconds > 1 ? seconds * 1000 : DEFAULT_RETRY;
 }

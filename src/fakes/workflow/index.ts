@@ -1,9 +1,9 @@
 import type { Engine, PortTraits } from "../../engine/index.js";
+import { checkFields, either, wholeNumberFrom } from "../../options/index.js";
 import type { StepMetadata, Workflow, WorkflowMetadata } from "../../ports/workflow.js";
-import { loadZod } from "../load.js";
 import { retryableError, sleepDelayOf } from "./delays.js";
-import { checked } from "./metadata.js";
-import { sdk } from "./sdk.js";
+import { type OpenHook, openHooksOf } from "./open-hooks.js";
+import { realStep, sdk } from "./sdk.js";
 import { Run } from "./step.js";
 
 const DEFAULT_MAX_RETRIES = 3;
@@ -14,7 +14,7 @@ export interface StepOptions {
   readonly maxRetries?: number | undefined;
 }
 
-/** One workflow run, with no runtime: metadata that a test can set, and sleeps and retries on the virtual clock. */
+/** Metadata that a test can set, light steps and sleeps that need no compiler, and the hooks of real runs. */
 export interface FakeWorkflow extends Workflow {
   /** Changes what `getStepMetadata()` gives to logic that is called directly. A `step` has its own metadata. */
   setStep(overrides: Partial<StepMetadata>): void;
@@ -29,6 +29,10 @@ export interface FakeWorkflow extends Workflow {
     fn: (...args: Args) => Result,
     options?: StepOptions,
   ): (...args: Args) => Promise<Awaited<Result>>;
+  /** The hooks and webhooks that runs on the real runtime have open, oldest first. */
+  openHooks(): OpenHook[];
+  /** Gives the open hook with this token, or without one the oldest, as soon as there is one. */
+  waitForHook(token?: string): Promise<OpenHook>;
 }
 
 const TRAITS: PortTraits = {
@@ -38,24 +42,22 @@ const TRAITS: PortTraits = {
   showValue: () => "",
 };
 
-/** What the SDK's `sleep` rejects with in a step. The SDK does not export the class. */
+const NOT_IN_A_WORKFLOW = "`sleep()` can only be called inside a workflow function";
+
+/** What the SDK's `sleep` rejects with in a step, on version 5. The SDK does not export the class. */
 class NotInWorkflowContextError extends Error {
   readonly fatal = true;
   override readonly name = "NotInWorkflowContextError";
 
   constructor() {
-    super(
-      "`sleep()` can only be called inside a workflow function\n╰▶ docs: https://workflow-sdk.dev/docs/api-reference/workflow/sleep",
-    );
+    super(`${NOT_IN_A_WORKFLOW}\n╰▶ docs: https://workflow-sdk.dev/docs/api-reference/workflow/sleep`);
   }
 }
 
-function maxRetriesOf(fn: object, options: StepOptions | undefined): number {
-  const own = (fn as StepOptions).maxRetries;
-  if (options === undefined) return own ?? DEFAULT_MAX_RETRIES;
-  const z = loadZod();
-  const schema = z.strictObject({ maxRetries: z.int().min(0).or(z.literal(Infinity)).optional() });
-  return checked("step", schema, options).maxRetries ?? own ?? DEFAULT_MAX_RETRIES;
+function maxRetriesOf(fn: object, options: StepOptions = {}): number {
+  const maxRetries = either(wholeNumberFrom(0), ["Infinity", (value) => value === Infinity]);
+  checkFields("The options of workflow.step", options, { maxRetries });
+  return options.maxRetries ?? (fn as StepOptions).maxRetries ?? DEFAULT_MAX_RETRIES;
 }
 
 export function createFakeWorkflow(engine: Engine): FakeWorkflow {
@@ -68,10 +70,11 @@ export function createFakeWorkflow(engine: Engine): FakeWorkflow {
   }
 
   const effects: Workflow = {
-    getStepMetadata: () => run().current ?? run().metadata.step,
-    getWorkflowMetadata: () => run().metadata.workflow,
+    getStepMetadata: () => run().current ?? realStep()?.stepMetadata ?? run().metadata.step,
+    getWorkflowMetadata: () => realStep()?.workflowMetadata ?? run().metadata.workflow,
     async sleep(duration) {
-      if (run().current) throw new NotInWorkflowContextError();
+      if (run().current ?? realStep())
+        throw sdk().major === 4 ? new Error(NOT_IN_A_WORKFLOW) : new NotInWorkflowContextError();
       await time.sleep("workflow.sleep", sleepDelayOf({ args: [duration], startedAt: time.now }));
     },
     retryableError: (message, options) => retryableError(message, Math.floor(time.now), options?.retryAfter),
@@ -81,6 +84,12 @@ export function createFakeWorkflow(engine: Engine): FakeWorkflow {
   const controls: Omit<FakeWorkflow, keyof Workflow> = {
     setStep: (overrides) => run().metadata.setStep(overrides),
     setWorkflow: (overrides) => run().metadata.setWorkflow(overrides),
+    openHooks: () => openHooksOf(engine).list(),
+    waitForHook(token) {
+      if (token !== undefined && typeof token !== "string")
+        throw new TypeError("workflow.waitForHook takes the hook's token, or nothing for any hook.");
+      return openHooksOf(engine).waitFor(token);
+    },
     step(name, fn, options) {
       if (typeof name !== "string" || name === "" || typeof fn !== "function")
         throw new TypeError(

@@ -1,16 +1,24 @@
-import type { ZodType } from "zod";
+import { types } from "node:util";
 import type { Engine, Seeded } from "../../engine/index.js";
+import { checkFields, type FieldRule, FLAG, RECORD, TEXT, wholeNumberFrom } from "../../options/index.js";
 import type { StepMetadata, WorkflowMetadata } from "../../ports/workflow.js";
-import { loadZod } from "../load.js";
+import { sdk } from "./sdk.js";
 
 const BASE32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+const DATE: FieldRule = ["a valid Date", (value) => types.isDate(value) && !Number.isNaN(value.getTime())];
+const STEP_FIELDS = { stepName: TEXT, stepId: TEXT, stepStartedAt: DATE, attempt: wholeNumberFrom(1) };
+const WORKFLOW_FIELDS = { workflowName: TEXT, workflowRunId: TEXT, workflowStartedAt: DATE, url: TEXT };
 
-/** Checks what a control was given, and leaves out the fields that are undefined. */
-export function checked<T extends object>(control: string, schema: ZodType<T>, given: unknown): T {
-  const { data, error } = schema.safeParse(given);
-  if (error)
-    throw new TypeError(`workflow.${control} was given bad options:\n${loadZod().prettifyError(error)}`);
-  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined)) as T;
+/** A ULID: ten characters of time, and sixteen random ones. */
+export function ulid(time: number, random: () => number): string {
+  const digits = Math.max(0, Math.floor(time)).toString(32).padStart(10, "0");
+  const tail = Array.from({ length: 16 }, () => BASE32[Math.floor(random() * 32)]).join("");
+  return digits.replace(/./g, (digit) => BASE32[Number.parseInt(digit, 32)]!) + tail;
+}
+
+function overridden<T extends object>(metadata: T, overrides: Partial<T>): T {
+  const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
+  return structuredClone({ ...metadata, ...Object.fromEntries(given) });
 }
 
 /** The metadata of one fake run: complete, and decided by the seed and the virtual clock. */
@@ -30,7 +38,7 @@ export class Metadata {
       workflowRunId: `wrun_${this.#ulid(start)}`,
       workflowStartedAt: new Date(start),
       url: "http://localhost:3000",
-      features: { encryption: false },
+      ...(sdk().major === 5 && { features: { encryption: false } }),
     };
     this.#step = this.newStep("step", start);
   }
@@ -49,32 +57,22 @@ export class Metadata {
   }
 
   setStep(overrides: Partial<StepMetadata>): void {
-    const z = loadZod();
-    const schema = z.strictObject({
-      stepName: z.string(),
-      stepId: z.string(),
-      stepStartedAt: z.date(),
-      attempt: z.int().min(1),
-    });
-    this.#step = structuredClone({ ...this.#step, ...checked("setStep", schema.partial(), overrides) });
+    checkFields("The metadata for workflow.setStep", overrides, STEP_FIELDS);
+    this.#step = overridden(this.#step, overrides);
   }
 
   setWorkflow(overrides: Partial<WorkflowMetadata>): void {
-    const z = loadZod();
-    const schema = z.strictObject({
-      workflowName: z.string(),
-      workflowRunId: z.string(),
-      workflowStartedAt: z.date(),
-      url: z.string(),
-      features: z.strictObject({ encryption: z.boolean() }),
-    });
-    const given = checked("setWorkflow", schema.partial(), overrides);
-    this.#workflow = structuredClone({ ...this.#workflow, ...given });
+    const what = "The metadata for workflow.setWorkflow";
+    checkFields(
+      what,
+      overrides,
+      sdk().major === 5 ? { ...WORKFLOW_FIELDS, features: RECORD } : WORKFLOW_FIELDS,
+    );
+    checkFields(`${what}: "features"`, overrides.features ?? {}, { encryption: FLAG });
+    this.#workflow = overridden(this.#workflow, overrides);
   }
 
-  /** A ULID: ten characters of time, and sixteen random ones. */
   #ulid(time: number): string {
-    const digits = Math.max(0, Math.floor(time)).toString(32).padStart(10, "0");
-    return digits.replace(/./g, (digit) => BASE32[Number.parseInt(digit, 32)]!) + this.#ids.text(16, BASE32);
+    return ulid(time, () => this.#ids.float());
   }
 }

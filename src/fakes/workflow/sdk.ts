@@ -1,8 +1,18 @@
+import type { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
-import type { FatalStepError, RetryableStepError, WorkflowDuration } from "../../ports/workflow.js";
+import { join } from "node:path";
+import type {
+  FatalStepError,
+  RetryableStepError,
+  StepMetadata,
+  WorkflowDuration,
+  WorkflowMetadata,
+} from "../../ports/workflow.js";
 
 /** The parts of the user's own copy of the Workflow SDK that the fake needs. */
 export interface Sdk {
+  readonly version: string;
+  readonly major: 4 | 5;
   readonly FatalError: { new (message: string): FatalStepError; is(value: unknown): boolean };
   readonly RetryableError: {
     new (message: string, options?: { retryAfter?: WorkflowDuration | undefined }): RetryableStepError;
@@ -11,6 +21,8 @@ export interface Sdk {
   readonly SerializationError: new (message: string, options: { hint: string; cause: unknown }) => Error;
   /** The SDK's reader of durations such as "30s". */
   readonly ms: (words: string) => number;
+  /** Loads a package or a file as the SDK's core would. */
+  readonly require: NodeJS.Require;
 }
 
 /**
@@ -26,8 +38,15 @@ export function loadSdkFrom(from: string): Sdk {
       cause,
     });
   }
-  const require = createRequire(createRequire(entry).resolve("@workflow/core"));
-  return { ...(require("@workflow/errors") as Omit<Sdk, "ms">), ms: require("ms") as Sdk["ms"] };
+  const fromEntry = createRequire(entry);
+  const { version } = fromEntry(join(entry, "../../package.json")) as { version: string };
+  const major = Number.parseInt(version, 10);
+  if (major !== 4 && major !== 5)
+    throw new Error(
+      `Stillport works with workflow 4 and 5, and ${version} is installed. Install one of those: npm install workflow@5`,
+    );
+  const require = createRequire(fromEntry.resolve("@workflow/core"));
+  return { ...(require("@workflow/errors") as Sdk), version, major, ms: require("ms") as Sdk["ms"], require };
 }
 
 let loaded: Sdk | undefined;
@@ -35,4 +54,18 @@ let loaded: Sdk | undefined;
 /** The SDK, loaded on first use. */
 export function sdk(): Sdk {
   return (loaded ??= loadSdkFrom(import.meta.url));
+}
+
+/** What the runtime knows of one attempt of a step. */
+export interface StepContext {
+  readonly stepMetadata: StepMetadata;
+  readonly workflowMetadata: WorkflowMetadata;
+}
+
+/** Where the SDK's compiled code looks for the context of a step. */
+const STEP_CONTEXT: unique symbol = Symbol.for("WORKFLOW_STEP_CONTEXT_STORAGE");
+
+/** The attempt that the caller is in, if the real runtime is running it. It loads nothing. */
+export function realStep(): StepContext | undefined {
+  return (globalThis as { [STEP_CONTEXT]?: AsyncLocalStorage<StepContext> })[STEP_CONTEXT]?.getStore();
 }

@@ -266,7 +266,7 @@ describe("calling", () => {
     "a step refuses the options %o",
     (options, { workflow }) => {
       expect(() => workflow.step("charge", () => {}, options as never)).toThrow(
-        /^workflow.step was given bad options:\n.*etries/s,
+        /^The options of workflow.step.*"(retries|maxRetries)"/,
       );
     },
   );
@@ -315,4 +315,17 @@ describe("the journal", () => {
     ]);
     expect(journal.timeline()).toContain("✗ Error: The step was interrupted before its result was saved");
   });
+});
+
+test.for([
+  ["a Request", () => new Request("https://a.test", { method: "POST", body: "whole" })],
+  ["a Response", () => new Response("whole")],
+  ["a stream", () => ({ body: new Response("whole").body })],
+] as const)("every attempt reads the body of %s from its start", async ([, make], { workflow, clock }) => {
+  const read: string[] = [];
+  const step = workflow.step("read", async ({ body }: { body: ReadableStream | null }) => {
+    if (read.push(await new Response(body).text()) < 3) throw new Error("again");
+  });
+  await clock.run(() => step(make()));
+  expect(read).toEqual(["whole", "whole", "whole"]);
 });

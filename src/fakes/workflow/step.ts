@@ -4,6 +4,7 @@ import {
   count,
   type Engine,
   failsAfter,
+  type Fault,
   METHOD,
   Method,
   MOCK_PROTOCOL,
@@ -11,7 +12,7 @@ import {
   type PortTraits,
 } from "../../engine/index.js";
 import type { StepMetadata } from "../../ports/workflow.js";
-import { byValue } from "./by-value.js";
+import { byValue, UnmodelledError } from "./by-value.js";
 import { retryWait } from "./delays.js";
 import { Metadata } from "./metadata.js";
 import { sdk } from "./sdk.js";
@@ -35,17 +36,17 @@ const attempts = new AsyncLocalStorage<Attempt>();
 /** The runtime crashes on an error that it cannot save, even a fatal one. Its queue tries again after this long. */
 const REDELIVERY = 5000;
 
-const TRAITS: PortTraits = {
+export const INTERRUPTED: Fault = failsAfter(
+  "interrupted",
+  "the step did its work, and was interrupted before its result was saved",
+  () => new Error("The step was interrupted before its result was saved"),
+);
+
+export const STEP_TRAITS: PortTraits = {
   // A run may end while a step that lost a race goes on.
   isBackground: true,
   keepsArguments: true,
-  faults: () => [
-    failsAfter(
-      "interrupted",
-      "the step did its work, and was interrupted before its result was saved",
-      () => new Error("The step was interrupted before its result was saved"),
-    ),
-  ],
+  faults: () => [INTERRUPTED],
 };
 
 function messageOf(thrown: unknown): string {
@@ -68,6 +69,7 @@ function fatalFrom(thrown: unknown, message: string): Error {
 /** What a step fails with if the runtime will not retry `thrown`, whatever retries are left. */
 function asFatal(thrown: unknown): unknown {
   if (sdk().FatalError.is(thrown)) return thrown;
+  if (sdk().major === 4) return undefined;
   const { name, message } = Object(thrown) as Partial<Error>;
   const isAbort = name === "AbortError" && typeof message === "string";
   return isAbort ? fatalFrom(thrown, `Aborted: ${message}`) : undefined;
@@ -75,6 +77,8 @@ function asFatal(thrown: unknown): unknown {
 
 /** `error` as the workflow function gets it. Undefined if it cannot cross. */
 function saved(error: unknown): { readonly error: unknown } | undefined {
+  // Version 4 keeps only the words.
+  if (sdk().major === 4) return { error: fatalFrom(error, messageOf(error)) };
   try {
     return { error: byValue(error, "step error") };
   } catch {
@@ -97,7 +101,7 @@ export class Run {
   constructor(engine: Engine) {
     this.metadata = new Metadata(engine);
     this.#engine = engine;
-    this.#port = new Port(engine, "step", TRAITS);
+    this.#port = new Port(engine, "step", STEP_TRAITS);
   }
 
   /** The metadata of the step of this run that the caller is in, if any. */
@@ -122,6 +126,12 @@ export class Run {
     return Object.setPrototypeOf(step, MOCK_PROTOCOL) as Body;
   }
 
+  /** What the light step cannot know is a problem, which no `catch` in the workflow function can hide. */
+  #refuseUnmodelled(error: unknown): void {
+    if (error == null && sdk().major === 4) error = new UnmodelledError(`a step that throws ${error}`);
+    if (error instanceof UnmodelledError) throw this.#engine.problems.report("unsupported", error.message);
+  }
+
   async #execute(method: Method, given: Input, maxRetries: number): Promise<unknown> {
     const { time } = this.#engine;
     const { name, label } = method;
@@ -132,6 +142,7 @@ export class Run {
     try {
       input = byValue(given, "step arguments");
     } catch (error) {
+      this.#refuseUnmodelled(error);
       throw byValue(error, "step error");
     }
     for (let attempt = 1; attempt <= maxRetries + 1; attempt++) {
@@ -141,6 +152,7 @@ export class Run {
         const result = await attempts.run({ run: this, metadata, thisVal }, () => method.invoke(args));
         return byValue(result, "step return value");
       } catch (thrown) {
+        this.#refuseUnmodelled(thrown);
         const last =
           asFatal(thrown) ?? (attempt > maxRetries ? exhausted(name, maxRetries, thrown) : undefined);
         const failure = saved(last ?? thrown);

@@ -1,3 +1,5 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { FatalError, RetryableError } from "@workflow/errors";
 import { describe } from "vitest";
 import { checkContract } from "../../contracts/contract.js";
@@ -88,11 +90,11 @@ describe("metadata", () => {
 
   test("refuses a misspelt field or an impossible value", ({ workflow }) => {
     expect(() => workflow.setStep({ attempts: 2 } as never)).toThrow(
-      new TypeError('workflow.setStep was given bad options:\n✖ Unrecognized key: "attempts"'),
+      'The metadata for workflow.setStep cannot have "attempts". Use any of stepName,',
     );
-    expect(() => workflow.setStep({ attempt: 0 })).toThrow(/>=1\n.*attempt/);
+    expect(() => workflow.setStep({ attempt: 0 })).toThrow('"attempt" must be a whole number from 1');
     expect(() => workflow.setWorkflow({ runId: "1" } as never)).toThrow(
-      /^workflow.setWorkflow .*\n.*"runId"/,
+      /workflow.setWorkflow cannot have "runId"/,
     );
   });
 });
@@ -150,6 +152,16 @@ describe("errors", () => {
   });
 });
 
+test("an unsupported version of the SDK is named, with the fix", async ({ tempDir }) => {
+  const directory = join(tempDir, "node_modules/workflow");
+  await mkdir(join(directory, "dist"), { recursive: true });
+  await writeFile(join(directory, "package.json"), '{ "version": "6.0.0", "main": "dist/index.js" }');
+  await writeFile(join(directory, "dist/index.js"), "");
+  expect(() => loadSdkFrom(join(tempDir, "app.js"))).toThrow(
+    "Stillport works with workflow 4 and 5, and 6.0.0 is installed. Install one of those: npm install workflow@5",
+  );
+});
+
 describe("sleep", () => {
   test.for([
     ["30 days", 2_592_000_000],
@@ -162,6 +174,16 @@ describe("sleep", () => {
     expect(clock.monotonic()).toBe(ms);
     expect(journal.on(workflow.sleep).calls.map(sleepDelayOf)).toEqual([ms]);
   });
+
+  test.for(["2030-01-01", "2020-01-01"])(
+    "until a date made from the real clock takes as long as was meant, on a clock set to %s",
+    async (now) => {
+      const { workflow, clock } = createFakePorts({ now });
+      // oxlint-disable-next-line no-restricted-properties -- this is the mistake that is being tested
+      await clock.run(() => workflow.sleep(new Date(Date.now() + 3_600_000)));
+      expect(clock.monotonic()).toBeCloseTo(3_600_000, -4);
+    },
+  );
 
   test("may be left open, and is named among the timers", ({ workflow, clock, journal }) => {
     void workflow.sleep("1h");

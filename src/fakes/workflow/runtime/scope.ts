@@ -1,0 +1,44 @@
+/** Tells the runtime's own code from the user's, within one test. */
+import type { Engine } from "../../../engine/index.js";
+import { currentScope, type Scope } from "../../../scope/index.js";
+import { runInScope } from "../../../scope/storage.js";
+
+interface RuntimeScope extends Scope {
+  readonly isRuntime: true;
+  /** Delivers the message in hand a second time. */
+  readonly repeat: (() => void) | undefined;
+}
+
+/** The engine of the test that is calling, if it is Stillport's. */
+export function currentEngine(): Engine | undefined {
+  return currentScope()?.host as Engine | undefined;
+}
+
+/** The caller's scope, if the caller is the runtime. */
+export function runtimeScope(): RuntimeScope | undefined {
+  const scope = currentScope();
+  return scope && "isRuntime" in scope ? (scope as RuntimeScope) : undefined;
+}
+
+/** The scope for a run that the caller starts. A run that a real client starts is not itself real work. */
+export function usersScope(): Scope | undefined {
+  const caller = runtimeScope()?.parent ?? currentScope();
+  let scope = caller;
+  while (scope?.isReal && scope.parent?.host === scope.host) scope = scope.parent;
+  return scope?.isReal ? caller : scope;
+}
+
+export function asRuntime<T>(fn: () => T, parent = usersScope(), repeat?: () => void): T {
+  const scope: RuntimeScope = {
+    parent,
+    host: parent?.host,
+    isReal: parent?.isReal ?? false,
+    isRuntime: true,
+    repeat,
+  };
+  return runInScope(scope, fn);
+}
+
+export function asUser<T>(fn: () => T): T {
+  return runInScope(usersScope(), fn);
+}

@@ -1,0 +1,90 @@
+/** A World is the SDK's name for where runs, queues and streams are kept. Each set of fakes has its own. */
+import { duration, type Engine } from "../../../engine/index.js";
+import { ulid } from "../metadata.js";
+import { openHooksOf } from "../open-hooks.js";
+import { Hooks } from "./hooks.js";
+import { errors } from "./internals.js";
+import { Queue } from "./queue.js";
+import { type EventRequest, type Fields, hasEnded, nameIn } from "./records.js";
+import { type CreateParams, RunLog } from "./run-log.js";
+import { currentEngine } from "./scope.js";
+import { Streams } from "./streams.js";
+
+export class World {
+  readonly engine: Engine;
+  readonly logs = new Map<string, RunLog>();
+  readonly streams = new Streams();
+  readonly hooks: Hooks;
+  readonly queue: Queue;
+  /** The runtime's own note of the steps that this process is running. */
+  readonly runningSteps = new Map<string, unknown>();
+
+  constructor(engine: Engine) {
+    this.engine = engine;
+    this.hooks = new Hooks(openHooksOf(engine));
+    this.queue = new Queue(engine);
+    engine.addWaits(() => [...this.streams.describe(), ...this.#describeRuns()]);
+  }
+
+  /** The bridge seeds `Math.random` by test, so a run and its steps have the same ids each time. */
+  newRunId(): string {
+    return ulid(Date.now(), Math.random);
+  }
+
+  logOf(runId: string): RunLog {
+    const log = this.logs.get(runId);
+    if (!log) throw new errors.WorkflowRunNotFoundError(runId);
+    return log;
+  }
+
+  createEvent(runId: string, request: EventRequest, params: CreateParams = {}): Fields {
+    // The runtime writes a run and queues it at once, so either may bring its input first.
+    const isFirst = request.eventType === "run_created" || request.eventData?.deploymentId !== undefined;
+    if (isFirst && !this.logs.has(runId)) {
+      const log = new RunLog(runId, request, this);
+      this.logs.set(runId, log);
+      if (request.eventType === "run_created") return { event: log.events[0], run: { ...log.run } };
+    }
+    if (request.eventType === "run_created")
+      throw new errors.EntityConflictError(`Workflow run "${runId}" already exists`);
+    return this.logOf(runId).create(request, params);
+  }
+
+  onEnd(runId: string): void {
+    this.queue.dropWaiting(runId);
+  }
+
+  /** Resolves when a run has ended. After a crash, waiting for a run is what brings the queue back. */
+  untilEnded(runId: string): Promise<void> | undefined {
+    this.queue.recover(() => this.runningSteps.clear());
+    return this.logs.get(runId)?.ended;
+  }
+
+  #describeRuns(): string[] {
+    return [...this.logs.values()]
+      .filter(({ run }) => !hasEnded(run))
+      .map(({ run, steps, sleeps }) => {
+        const open = [
+          ...[...steps.values()]
+            .filter((step) => !hasEnded(step))
+            .map(({ stepName }) => `, in step ${nameIn(stepName as string)}`),
+          ...[...sleeps.values()].map(
+            (end) => `, asleep for ${duration(Math.max(0, +end - Date.now()))} more`,
+          ),
+        ];
+        return `a run of ${nameIn(run.workflowName)}${open.slice(0, 3).join("")}`;
+      });
+  }
+}
+
+const worlds = new WeakMap<Engine, World>();
+
+/** The World of the test that is calling. */
+export function currentWorld(): World {
+  const engine = currentEngine();
+  if (!engine)
+    throw new Error(
+      'With stillport({ workflows: true }), each test has its own workflow runs, and this call is outside any. Make it in a test from "stillport/vitest", or under clock.run.',
+    );
+  return worlds.get(engine) ?? worlds.set(engine, new World(engine)).get(engine)!;
+}
