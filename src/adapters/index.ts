@@ -1,3 +1,7 @@
+/**
+ * The production adapters. None imports a Node module: each asks for its own when it is used, so a
+ * bundle for an edge runtime can take the clock, the logger and HTTP from here.
+ */
 import type { Ports } from "../ports/index.js";
 import { createSystemClock } from "./clock.js";
 import { createNodeEnv } from "./env.js";

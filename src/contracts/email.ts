@@ -32,7 +32,11 @@ export interface EmailSubject extends Email {
   /** Makes the server refuse a recipient. */
   refuse(address: string, code: number): void;
   /** The mails that the server has taken. */
-  readonly sent: readonly { readonly accepted: readonly string[]; readonly subject?: string | undefined }[];
+  readonly sent: readonly {
+    readonly accepted: readonly string[];
+    readonly subject?: string | undefined;
+    readonly inReplyTo?: string | undefined;
+  }[];
 }
 
 const from = "app@example.com";
@@ -51,19 +55,68 @@ async function assertRefused(email: EmailSubject, message: EmailMessage, expecte
 
 const deliveries = (email: EmailSubject): unknown => email.sent.map(({ accepted }) => accepted);
 
-/** What every email port does over SMTP. */
+/** What every email port does, over SMTP or a provider's API. */
 export const emailContract: Contract<EmailSubject> = defineContract<EmailSubject>({
   "a mail is delivered once, with a complete result": async (email) => {
-    const { messageId, response, ...rest } = await deliver(email, {
+    const { envelope, accepted, rejected } = await deliver(email, {
       from,
       to: ada,
       subject: "Hi",
       text: "Hello",
     });
-    assert.deepEqual(rest, { envelope: { from, to: [ada] }, accepted: [ada], rejected: [] });
+    assert.deepEqual([envelope, accepted, rejected], [{ from, to: [ada] }, [ada], []]);
+    assert.deepEqual([deliveries(email), email.sent[0]?.subject], [[[ada]], "Hi"]);
+  },
+
+  "the envelope holds to, cc and bcc once each, as bare addresses with plain domains": async (email) => {
+    const { envelope } = await deliver(email, {
+      from: { name: "The App", address: "App@EXAMPLE.com" },
+      to: `"Lovelace, Ada" <${ada}>, ${bob}`,
+      cc: [{ name: "Ada", address: "ada@Example.COM" }],
+      bcc: ["cy@bücher.example"],
+      replyTo: "help@example.com",
+    });
+    assert.deepEqual(envelope, { from: "App@example.com", to: [ada, bob, "cy@xn--bcher-kva.example"] });
+  },
+
+  "a reply has an id of its own, and names the mail that it answers": async (email) => {
+    const first = await deliver(email, { from, to: ada });
+    const inReplyTo = "<question@example.com>";
+    const reply = await deliver(email, { from, to: ada, inReplyTo, references: [inReplyTo] });
+    assert.notEqual(reply.messageId, first.messageId);
+    assert.equal(email.sent[1]?.inReplyTo, inReplyTo);
+  },
+
+  "a message is read at the call, so the caller may reuse its parts": async (email) => {
+    const [list, entry] = [[ada as string], { name: "Bob", address: bob as string }];
+    const sending = deliver(email, { from, to: list, bcc: entry });
+    list[0] = entry.address = cy;
+    assert.deepEqual([(await sending).accepted, deliveries(email)], [[ada, bob], [[ada, bob]]]);
+  },
+
+  "a mail that nobody takes is a failure": async (email) => {
+    email.refuse(ada, 550);
+    await assert.rejects(email.send({ from, to: ada }));
+    await assert.rejects(email.send({ from, to: [] }));
+    assert.deepEqual(email.sent, []);
+  },
+
+  "verify sends nothing": async (email) => {
+    assert.equal(typeof (await email.verify()), "boolean");
+    assert.deepEqual(email.sent, []);
+  },
+
+  "send works detached": async ({ send }) => {
+    assert.deepEqual((await send({ from, to: ada })).accepted, [ada]);
+  },
+});
+
+/** What an email port does over SMTP, besides `emailContract`. */
+export const smtpContract: Contract<EmailSubject> = defineContract<EmailSubject>({
+  "the result has the server's reply, and an id at the sender's domain": async (email) => {
+    const { messageId, response } = await deliver(email, { from, to: ada });
     assert.match(messageId, /^<[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}@example\.com>$/);
     assert.match(response, /^250 /);
-    assert.deepEqual(deliveries(email), [[ada]]);
   },
 
   "a recipient is all that a mail needs": async (email) => {
@@ -77,17 +130,6 @@ export const emailContract: Contract<EmailSubject> = defineContract<EmailSubject
       (await deliver(email, { from, to: ada, messageId })).messageId;
     assert.notEqual(await id(), await id());
     assert.equal(await id("<mine@example.com>"), "<mine@example.com>");
-  },
-
-  "the envelope holds to, cc and bcc once each, as bare addresses with plain domains": async (email) => {
-    const { envelope } = await deliver(email, {
-      from: { name: "The App", address: "App@EXAMPLE.com" },
-      to: `"Lovelace, Ada" <${ada}>, ${bob}`,
-      cc: [{ name: "Ada", address: "ada@Example.COM" }],
-      bcc: ["cy@bücher.example"],
-      replyTo: "help@example.com",
-    });
-    assert.deepEqual(envelope, { from: "App@example.com", to: [ada, bob, "cy@xn--bcher-kva.example"] });
   },
 
   "a line break in a subject is a space, and adds no recipient": async (email) => {
@@ -147,7 +189,5 @@ export const emailContract: Contract<EmailSubject> = defineContract<EmailSubject
       { message: 'Invalid sender "The App"', command: "API" },
     ),
 
-  "send works detached": async ({ send }) => {
-    assert.deepEqual((await send({ from, to: ada })).accepted, [ada]);
-  },
+  "verify gives true for a server that answers": async ({ verify }) => assert.equal(await verify(), true),
 });

@@ -8,7 +8,7 @@ import { type Contract, defineContract } from "./contract.js";
 /** An env, and a way to change what it reads. */
 export interface EnvSubject {
   readonly env: Env;
-  /** Sets a variable, or unsets it. The cases touch `HOME` and names that start with `CONTRACT_`. */
+  /** Sets a variable, or unsets it. The cases touch `HOME`, `TMPDIR`, `TMP`, `TEMP` and names that start with `CONTRACT_`. */
   setVariable(this: void, name: string, value: string | undefined): void;
 }
 
@@ -20,6 +20,28 @@ export const envContract: Contract<EnvSubject> = defineContract<EnvSubject>({
       assert.equal(get("CONTRACT_NAME"), value);
     }
   },
+
+  "all gives a copy of the variables that are set": ({ env: { all }, setVariable }) => {
+    setVariable("CONTRACT_NAME", "");
+    setVariable("CONTRACT_GONE", undefined);
+    const variables = all();
+    assert.deepEqual([variables["CONTRACT_NAME"], "CONTRACT_GONE" in variables], ["", false]);
+    variables["CONTRACT_NAME"] = "changed";
+    assert.equal(all()["CONTRACT_NAME"], "");
+  },
+
+  "the temporary directory follows TMPDIR, TMP and TEMP, less a last slash": ({ env, setVariable }) => {
+    for (const name of ["TMPDIR", "TMP", "TEMP"]) setVariable(name, "");
+    assert.equal(env.tmpdir(), "/tmp");
+    for (const name of ["TEMP", "TMP", "TMPDIR"]) {
+      setVariable(name, `/var/${name}/`);
+      assert.equal(env.tmpdir(), `/var/${name}`);
+    }
+    setVariable("TMPDIR", "/");
+    assert.equal(env.tmpdir(), "/");
+  },
+
+  "the machine has a name": ({ env: { hostname } }) => assert.match(hostname(), /^\S+$/),
 
   "a name that every object has is not a variable": ({ env }) => {
     for (const name of ["constructor", "toString", "__proto__", ""]) assert.equal(env.get(name), undefined);

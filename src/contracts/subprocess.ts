@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Child, RunResult, RunSyncOptions, Subprocess } from "../ports/subprocess.js";
 import { type Contract, defineContract } from "./contract.js";
@@ -25,7 +26,7 @@ export interface SubprocessSubject {
   readonly subprocess: Subprocess;
   /** The program that runs `subprocessPrograms`, such as `process.execPath`. */
   readonly node: string;
-  /** The real path of a directory. */
+  /** The real path of a directory. For a fake, it is on the fake disk. */
   readonly directory: string;
 }
 
@@ -73,6 +74,39 @@ const RUNNING: Cases<SubprocessSubject & { run: Run; isSync: boolean }> = {
       env: { GREETING: "hi" },
     });
     assert.deepEqual(JSON.parse(stdout), { args, cwd: directory, greeting: "hi" });
+  },
+
+  "takes a file URL as cwd, and fails for a cwd that is missing": async ({ run, node, directory }) => {
+    const { stdout } = await run(node, argsOf("report"), { cwd: pathToFileURL(directory) });
+    assert.deepEqual(JSON.parse(stdout), { args: [], cwd: directory });
+    await assert.rejects(run(node, argsOf("report"), { cwd: `${directory}/no/such` }), {
+      code: "ENOENT",
+      path: node,
+    });
+  },
+
+  "gives no output from a stream that is not piped": async ({ run, node }) => {
+    const failed = { exitCode: 3, signal: null, stdout: "", stderr: "" };
+    assert.deepEqual(await run(node, argsOf("fail"), { stdio: "ignore" }), failed);
+    assert.deepEqual(await run(node, argsOf("fail"), { stdio: [null, "ignore"] }), {
+      ...failed,
+      stderr: "err\n",
+    });
+    await assert.rejects(run(node, argsOf("copy"), { stdio: "ignore", stdin: "lost" }), TypeError);
+  },
+
+  "with reject, fails for an exit code or a signal, and keeps the result": async ({ run, node }) => {
+    const [code, reject] = ["ERR_CHILD_PROCESS_FAILED", true];
+    assert.deepEqual(await run(node, argsOf("copy"), { reject }), success(""));
+    await assert.rejects(run(node, argsOf("die"), { reject }), { code, exitCode: null, signal: "SIGKILL" });
+    const message = `${node} failed with exit code 3`;
+    await assert.rejects(run(node, argsOf("fail"), { reject }), {
+      code,
+      message,
+      exitCode: 3,
+      stdout: "out\n",
+      stderr: "err\n",
+    });
   },
 
   "closes the input, with text, bytes or nothing in it": async ({ run, node }) => {
@@ -184,6 +218,31 @@ export const subprocessContract: Contract<SubprocessSubject> = defineContract<Su
     assert.deepEqual([child.kill("SIGWINCH"), child.kill()], [true, true]);
     assert.deepEqual(await child.exited, { exitCode: null, signal: "SIGTERM" });
     assert.equal(child.kill(), false);
+  },
+
+  "kill(0) only asks whether the child is there, and a signal may be a number": async ({
+    subprocess,
+    node,
+  }) => {
+    const child = subprocess.spawn(node, argsOf("relay"));
+    assert.equal(child.kill(0), true);
+    await child.stdin.write("alive");
+    await expectOutput(child, "alive");
+    child.kill(9);
+    assert.deepEqual([await child.exited, child.kill(0)], [{ exitCode: null, signal: "SIGKILL" }, false]);
+  },
+
+  "spawn closes an input that is not piped": async ({ subprocess, node }) => {
+    const child = subprocess.spawn(node, argsOf("relay"), { stdio: "ignore" });
+    assert.throws(() => child.stdin.write("lost"), { code: "ERR_STREAM_WRITE_AFTER_END" });
+    assert.deepEqual([await text(child.stdout), await child.exited], ["", { exitCode: 0, signal: null }]);
+  },
+
+  "with reject, spawn fails exited, and each stream after its last piece": async ({ subprocess, node }) => {
+    const child = subprocess.spawn(node, argsOf("fail"), { reject: true });
+    await assert.rejects(child.exited, { code: "ERR_CHILD_PROCESS_FAILED", exitCode: 3 });
+    await expectOutput(child, "out\n");
+    await assert.rejects(text(child.stdout), { exitCode: 3 });
   },
 
   "a child can catch a signal, and tidy up": async ({ subprocess, node }) => {

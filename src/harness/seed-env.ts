@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { z } from "zod";
-import { readEnvFile } from "./env-file.js";
-import { validate } from "./validate.js";
+import { parse } from "dotenv";
+import { checkFields, type FieldRule, RECORD, VARIABLES } from "../options/index.js";
 
 type Variables = Record<string, string | undefined>;
 
@@ -15,11 +14,10 @@ export interface SeedEnvOptions {
   readonly env?: Variables | undefined;
 }
 
-const path = z.union([z.string().min(1), z.instanceof(URL)]).optional();
-const ARGUMENTS = z.object({
-  defaults: z.record(z.string(), z.string().optional()),
-  options: z.strictObject({ file: path, fileIfExists: path, env: z.object({}).optional() }),
-});
+const PATH: FieldRule = [
+  "a path or a file URL",
+  (path) => path instanceof URL || (typeof path === "string" && path !== ""),
+];
 
 /** With these, a missing credential fails a test at once, where a prompt would hang it. */
 const NO_PROMPTS = {
@@ -31,7 +29,7 @@ const NO_PROMPTS = {
 };
 
 function load(file: string | URL): Variables {
-  if (existsSync(file)) return readEnvFile(readFileSync(file), String(file));
+  if (existsSync(file)) return parse(readFileSync(file));
   throw new Error(
     `seedEnv cannot find ${file} (the working directory is ${process.cwd()}). Create it, or name it as fileIfExists.`,
   );
@@ -42,7 +40,8 @@ function load(file: string | URL): Variables {
  * Git's and SSH's prompts. A variable that is set, even to nothing, is left alone.
  */
 export function seedEnv(defaults: Readonly<Variables> = {}, options: SeedEnvOptions = {}): void {
-  validate("seedEnv", ARGUMENTS, { defaults, options });
+  checkFields("The arguments of seedEnv", { defaults }, { defaults: VARIABLES });
+  checkFields("The options of seedEnv", options, { file: PATH, fileIfExists: PATH, env: RECORD });
   const { file, fileIfExists, env = process.env } = options;
   const sources = [
     fileIfExists && existsSync(fileIfExists) ? load(fileIfExists) : {},

@@ -2,17 +2,21 @@ import { expect, test } from "../vitest/index.js";
 import { checkMessage } from "./email.js";
 
 test("a field that is undefined is no field at all", async ({ email }) => {
-  const message = { to: "ada@example.com", priority: undefined };
+  const message = { to: "ada@example.com", raw: undefined };
   expect((await email.send(message)).accepted).toEqual(["ada@example.com"]);
 });
 
 test.for([
   [null, "takes a message, such as"],
-  [{ attachments: [null] }, "needs each attachment's `content`"],
-  [
-    { attachments: [{ content: "", href: "x" }] },
-    "It takes filename, content, contentType, encoding, cid, contentDisposition.",
-  ],
+  [{ attachments: [null] }, "An attachment must be an object"],
+  [{ attachments: [{ content: "", href: "x" }] }, "Read a file or a URL first"],
+  [{ attachments: [{ filename: "a" }] }, "An attachment has no content"],
+  [{ reply_to: "a@example.com" }, 'cannot have "reply_to"'],
+  [{ Subject: "Hi" }, 'cannot have "Subject"'],
+  [{ icalEvent: { path: "a.ics" } }, 'cannot have "icalEvent"'],
+  [{ envelope: { to: "a@example.com" } }, 'cannot have "envelope"'],
+  [{ priority: "urgent" }, '"priority" must be "high" or "normal" or "low"'],
+  [{ references: [1] }, '"references" must be a string, or a list'],
 ] as const)("refuses %j", ([message, words]) => {
   expect(() => checkMessage(message as never)).toThrow(words);
 });

@@ -1,58 +1,80 @@
+import {
+  ANYTHING,
+  badArgument,
+  checkFields,
+  each,
+  either,
+  type FieldRule,
+  isRecord,
+  listOf,
+  oneOf,
+  RECORD,
+  TEXT,
+} from "../options/index.js";
 import type { Attachment, EmailMessage } from "../ports/email.js";
+import { isBytes } from "./realms.js";
 
-const TEXTS = ["subject", "text", "html", "messageId"] as const;
-export const MESSAGE_FIELDS = [
-  "from",
-  "to",
-  "cc",
-  "bcc",
-  "replyTo",
-  ...TEXTS,
-  "headers",
-  "attachments",
-] satisfies (keyof EmailMessage)[];
-const ATTACHMENT_FIELDS = [
-  "filename",
-  "content",
-  "contentType",
-  "encoding",
-  "cid",
-  "contentDisposition",
-] satisfies (keyof Attachment)[];
+// nodemailer would read `{ path }` or `{ href }` from the disk or the network, so all content is given inline.
+const ADVICE = "Read a file or a URL first, through its own port, and give it as `content`.";
+const CONTENT: FieldRule = [
+  "a string or bytes",
+  (content) => typeof content === "string" || isBytes(content),
+];
+const BODY: FieldRule = ["a string", (text) => text === null || typeof text === "string"];
 
-function strangeField(value: object, fields: readonly string[]): string | undefined {
-  return Object.keys(value).find(
-    (key) => !fields.includes(key) && (value as Record<string, unknown>)[key] !== undefined,
-  );
-}
+const ATTACHMENT: Record<keyof Attachment, FieldRule> = {
+  ...(each(["filename", "contentType", "cid", "contentDisposition"], ANYTHING) as Record<
+    keyof Attachment,
+    FieldRule
+  >),
+  content: CONTENT,
+  encoding: ["one of Node's encodings, such as base64", (name) => !name || Buffer.isEncoding(name as string)],
+};
 
-function attachmentMistake(attachment: Attachment): string | undefined {
-  if (typeof attachment?.content !== "string" && !(attachment?.content instanceof Uint8Array)) {
-    return "needs each attachment's `content` as a string or bytes. Read a file or a URL first, through its own port.";
-  }
-  const { encoding } = attachment;
-  if (encoding && !Buffer.isEncoding(encoding))
-    return `knows no attachment encoding "${encoding}". Use one of Node's, such as base64.`;
-  const field = strangeField(attachment, ATTACHMENT_FIELDS);
-  return field && `has no attachment field "${field}". It takes ${ATTACHMENT_FIELDS.join(", ")}.`;
-}
+const MESSAGE: Record<keyof EmailMessage, FieldRule> = {
+  from: ANYTHING,
+  sender: ANYTHING,
+  to: ANYTHING,
+  cc: ANYTHING,
+  bcc: ANYTHING,
+  replyTo: ANYTHING,
+  subject: BODY,
+  text: BODY,
+  html: BODY,
+  messageId: BODY,
+  inReplyTo: BODY,
+  references: either(BODY, listOf(TEXT)),
+  list: RECORD,
+  priority: oneOf("high", "normal", "low"),
+  date: ANYTHING,
+  headers: ANYTHING,
+  attachments: ["a list", (list) => !list || Array.isArray(list)],
+};
 
-function mistake(message: EmailMessage): string | undefined {
-  if (typeof message !== "object" || message === null)
-    return "takes a message, such as { from, to, subject, text }.";
-  const field = strangeField(message, MESSAGE_FIELDS);
-  if (field) return `has no field "${field}". It takes ${MESSAGE_FIELDS.join(", ")}.`;
-  // nodemailer would read `{ path }` or `{ href }` here from the disk or the network.
-  const notText = TEXTS.find((key) => typeof (message[key] ?? "") !== "string");
-  if (notText) return `needs \`${notText}\` as a string.`;
-  if (!message.attachments) return undefined;
-  return Array.isArray(message.attachments)
-    ? message.attachments.map(attachmentMistake).find(Boolean)
-    : "needs `attachments` as a list.";
-}
+/** The fields that every transport knows. */
+export const MESSAGE_FIELDS: readonly string[] = Object.keys(MESSAGE);
+
+const loosely = (name: string): string => name.toLowerCase().replaceAll(/[_-]/g, "");
+
+/**
+ * The names that no transport can claim: the port's own in any spelling, the usual slip for `text`, and
+ * those fields of nodemailer's that overrule the addresses or can read a file.
+ */
+const RESERVED = new Set(
+  [...MESSAGE_FIELDS, "body", "raw", "envelope", "alternatives", "icalEvent", "amp", "watchHtml"].map(
+    loosely,
+  ),
+);
 
 /** Refuses a message that the port does not carry, in the same words for the adapter and the fake. */
 export function checkMessage(message: EmailMessage): void {
-  const words = mistake(message);
-  if (words) throw new TypeError(`email.send ${words}`);
+  if (!isRecord(message))
+    throw badArgument("email.send takes a message, such as { from, to, subject, text }.");
+  const known: Record<string, unknown> = {};
+  for (const name in message) if (name in MESSAGE || RESERVED.has(loosely(name))) known[name] = message[name];
+  checkFields("The message of email.send", known, MESSAGE);
+  for (const attachment of (message as EmailMessage).attachments || []) {
+    checkFields("An attachment", attachment, ATTACHMENT, ADVICE);
+    if (attachment.content === undefined) throw badArgument(`An attachment has no content. ${ADVICE}`);
+  }
 }

@@ -1,9 +1,8 @@
-import { inspect } from "node:util";
-
 /** The widest range that node:crypto's `randomInt` takes. */
 const WIDEST_RANGE = 2 ** 48 - 1;
 const MOST_BYTES = 2 ** 31 - 1;
 
+const inspect = (value: unknown): string => process.getBuiltinModule("node:util").inspect(value);
 const wrongType = (message: string): Error =>
   Object.assign(new TypeError(message), { code: "ERR_INVALID_ARG_TYPE" });
 const outOfRange = (message: string): Error =>

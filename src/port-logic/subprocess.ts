@@ -1,28 +1,47 @@
-import { constants } from "node:os";
-import type { RunOptions, RunResult, RunSyncOptions, Subprocess } from "../ports/subprocess.js";
-import { badArgument, checkFields, type FieldRule, isSystemText, VARIABLES } from "../options/index.js";
+import type { constants } from "node:os";
+import type {
+  ExitStatus,
+  RunOptions,
+  RunResult,
+  RunSyncOptions,
+  Stdio,
+  Subprocess,
+} from "../ports/subprocess.js";
+import { badArgument, checkFields, FLAG, type FieldRule, isSystemText, VARIABLES } from "../options/index.js";
+import { isBytes, tagOf } from "./realms.js";
+
+const system = (): typeof constants => process.getBuiltinModule("node:os").constants;
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 const DEFAULT_MAX_BUFFER = 256 * 2 ** 20;
 
 export const SIGNAL: FieldRule = [
   'the name of a signal, such as "SIGTERM"',
-  (name) => Object.hasOwn(constants.signals, name as string),
+  (name) => Object.hasOwn(system().signals, name as string),
 ];
-export const DATA: FieldRule = [
-  "a string or bytes",
-  (data) => typeof data === "string" || data instanceof Uint8Array,
-];
+export const DATA: FieldRule = ["a string or bytes", (data) => typeof data === "string" || isBytes(data)];
 const DELAY: FieldRule = [
   "milliseconds from 0 to 2^31 - 1",
   (ms) => typeof ms === "number" && ms >= 0 && ms <= LONGEST_TIMER,
 ];
 
+const isStdio = (value: unknown): boolean => value === "pipe" || value === "inherit" || value === "ignore";
+
 const SYNC_OPTIONS: Record<keyof RunSyncOptions, FieldRule> = {
-  cwd: ["a path", isSystemText],
+  cwd: [
+    "a path or a file URL",
+    (cwd) => isSystemText(cwd) || (tagOf(cwd) === "URL" && (cwd as URL).protocol === "file:"),
+  ],
   env: VARIABLES,
-  extendEnv: ["true or false", (flag) => typeof flag === "boolean"],
+  extendEnv: FLAG,
   stdin: DATA,
+  stdio: [
+    '"pipe", "inherit" or "ignore", or a list of those for stdin, stdout and stderr',
+    (stdio) =>
+      isStdio(stdio) ||
+      (Array.isArray(stdio) && stdio.length <= 3 && stdio.every((one) => isStdio(one ?? "pipe"))),
+  ],
+  reject: FLAG,
   timeout: DELAY,
   maxBuffer: [
     "a whole number of bytes from 1, or Infinity",
@@ -30,9 +49,8 @@ const SYNC_OPTIONS: Record<keyof RunSyncOptions, FieldRule> = {
   ],
   encoding: ['"utf8" or "latin1"', (name) => name === "utf8" || name === "latin1"],
 };
-const OPTIONS: Record<keyof RunOptions, FieldRule> = {
-  ...SYNC_OPTIONS,
-  signal: ["an AbortSignal", (signal) => signal instanceof AbortSignal],
+const ASYNC_OPTIONS: Record<Exclude<keyof RunOptions, keyof RunSyncOptions>, FieldRule> = {
+  signal: ["an AbortSignal", (signal) => tagOf(signal) === "AbortSignal"],
   killSignal: SIGNAL,
   forceKillAfter: DELAY,
 };
@@ -42,6 +60,10 @@ export interface Launch extends RunOptions {
   readonly method: keyof Subprocess;
   readonly command: string;
   readonly args: readonly string[];
+  readonly cwd: string | undefined;
+  /** The call named a `cwd`. */
+  readonly hasOwnCwd: boolean;
+  readonly stdio: readonly [stdin: Stdio, stdout: Stdio, stderr: Stdio];
   /** Whole milliseconds; 0 for none. */
   readonly timeout: number;
   readonly maxBuffer: number;
@@ -59,9 +81,30 @@ export function toLaunch(
       `subprocess.${method} takes a program and a list of strings with no NUL, as in ${method}("git", ["status"], options).`,
     );
   }
-  checkFields(`The options of subprocess.${method}`, options, method === "runSync" ? SYNC_OPTIONS : OPTIONS);
-  const { timeout = 0, maxBuffer = DEFAULT_MAX_BUFFER } = options;
-  return { ...options, method, command, args: [...args], timeout: Math.ceil(timeout), maxBuffer };
+  checkFields(`The options of subprocess.${method}`, options, {
+    ...SYNC_OPTIONS,
+    ...(method !== "runSync" && ASYNC_OPTIONS),
+  });
+  const { timeout = 0, maxBuffer = DEFAULT_MAX_BUFFER, stdio: given = [], cwd: place } = options;
+  const at = (fd: number): Stdio => (typeof given === "string" ? given : (given[fd] ?? "pipe"));
+  if (options.stdin !== undefined && at(0) !== "pipe")
+    throw badArgument(
+      `subprocess.${method} cannot give \`stdin\` to a child whose input is "${at(0)}". Use stdio: ["pipe", …].`,
+    );
+  const cwd =
+    typeof place === "object" ? process.getBuiltinModule("node:url").fileURLToPath(place.href) : place;
+  const stdio = [at(0), at(1), at(2)] as const;
+  return {
+    ...options,
+    method,
+    command,
+    args: [...args],
+    cwd,
+    hasOwnCwd: Boolean(cwd),
+    stdio,
+    timeout: Math.ceil(timeout),
+    maxBuffer,
+  };
 }
 
 /** The call that an error is about. */
@@ -82,7 +125,7 @@ export function spawnError(
   { method, command, args }: Attempt,
 ): SpawnError {
   const syscall = `${method === "runSync" ? "spawnSync" : "spawn"} ${command}`;
-  const fields = { errno: -constants.errno[code], code, syscall, path: command, spawnargs: [...args] };
+  const fields = { errno: -system().errno[code], code, syscall, path: command, spawnargs: [...args] };
   return Object.assign(new Error(`${syscall} ${code}`), fields);
 }
 
@@ -92,9 +135,29 @@ export function overflowError(command: string): RangeError & { code: string } {
   return Object.assign(new RangeError(message), { code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER" });
 }
 
-export function abortError(reason: unknown): Error & { code: string } {
-  const error = new Error("The operation was aborted", { cause: reason });
-  return Object.assign(error, { name: "AbortError", code: "ABORT_ERR" });
+/** The error that `reject` gives. It names no argument and quotes no output, since those may hold secrets. */
+export function exitError<Result extends ExitStatus>(
+  command: string,
+  result: Result,
+): Error & { code: string } & Result {
+  const how = result.signal ? `was killed with ${result.signal}` : `failed with exit code ${result.exitCode}`;
+  return Object.assign(new Error(`${command} ${how}`), { code: "ERR_CHILD_PROCESS_FAILED" }, result);
+}
+
+/** Gives the result, or throws if it is a failure and the call asked for that. */
+export function unlessRejected<Result extends ExitStatus>(
+  { command, reject }: Pick<Launch, "command" | "reject">,
+  result: Result,
+): Result {
+  if (reject && result.exitCode !== 0) throw exitError(command, result);
+  return result;
+}
+
+/** The name of a signal that is given by name or by number. */
+export function signalName(signal: NodeJS.Signals | number): NodeJS.Signals {
+  const entry = Object.entries(system().signals).find((pair) => pair.includes(signal));
+  if (entry) return entry[0] as NodeJS.Signals;
+  throw Object.assign(new TypeError(`Unknown signal: ${signal}`), { code: "ERR_UNKNOWN_SIGNAL" });
 }
 
 /** The result of a process that a signal ended before it printed anything. */

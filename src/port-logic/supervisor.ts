@@ -1,16 +1,21 @@
 import type { Child, ExitStatus, RunResult } from "../ports/subprocess.js";
 import { badArgument } from "../options/index.js";
-import { abortError, DATA, type Launch, overflowError, SIGNAL, spawnError } from "./subprocess.js";
+import { abortError } from "./abort.js";
+import { DATA, exitError, type Launch, overflowError, signalName, spawnError } from "./subprocess.js";
 import { TextPipe } from "./text-pipe.js";
 
 const DEFAULT_GRACE = 2000;
-/** How long the pipes of a stopped child may stay open. After that, a grandchild is holding them. */
+/** How long the pipes of a child that has exited may stay open. After that, another process is holding them. */
 const DRAIN_MS = 100;
+/** How often to look whether what a stopped child started has ended too. */
+const POLL_MS = 20;
 
 /** A process, real or scripted, with no policy of its own. */
 export interface Process {
   readonly pid: number | undefined;
   kill(signal: NodeJS.Signals): void;
+  /** Signals it and all that it has started. Gives whether any of the latter was there. */
+  killAll?(signal: NodeJS.Signals | 0): boolean;
   write(data: string | Uint8Array): Promise<void>;
   endInput(): void;
   /** Stops listening to the pipes, so that `closed` follows whoever else holds them. */
@@ -50,6 +55,13 @@ export class Supervisor {
   #status: ExitStatus | undefined;
   /** Why the process is being stopped. */
   #reason: Error | undefined;
+  /** It ended by itself, in a way that `reject` refuses. */
+  #failure: Error | undefined;
+  /** The grace of a stopped process is over. */
+  #isForced = false;
+  /** A stopped process has ended, and so has all that it started. */
+  #isTreeOver = false;
+  #isClosed = false;
   #hasOverflowed = false;
   #isInputOpen = true;
 
@@ -75,8 +87,8 @@ export class Supervisor {
       failed: (error) => this.#finish(error),
     });
     if (stdin !== undefined) void this.#write(stdin);
-    if (stdin !== undefined || method !== "spawn") this.#endInput();
-    if (timeout > 0) this.#after(timeout, () => this.#stop(spawnError("ETIMEDOUT", launch)));
+    if (stdin !== undefined || method !== "spawn" || launch.stdio[0] !== "pipe") this.#endInput();
+    if (timeout > 0) this.#after(timeout, () => this.#onTimeout());
     if (!signal) return;
     const onAbort = (): void => this.#stop(abortError(signal.reason));
     signal.addEventListener("abort", onAbort);
@@ -95,10 +107,7 @@ export class Supervisor {
       ...this.#pipes,
       stdin: { write: (data) => this.#write(data), end: () => this.#endInput() },
       exited: this.#exited,
-      kill: (signal = "SIGTERM") => {
-        if (SIGNAL[1](signal)) return this.#kill(signal);
-        throw Object.assign(new TypeError(`Unknown signal: ${signal}`), { code: "ERR_UNKNOWN_SIGNAL" });
-      },
+      kill: (signal = "SIGTERM") => this.#kill(signal === 0 ? 0 : signalName(signal)),
     };
   }
 
@@ -116,9 +125,9 @@ export class Supervisor {
     this.#process?.endInput();
   }
 
-  #kill(signal: NodeJS.Signals): boolean {
+  #kill(signal: NodeJS.Signals | 0): boolean {
     if (this.#status || this.#process?.pid === undefined) return false;
-    this.#process.kill(signal);
+    if (signal) this.#process.kill(signal);
     return true;
   }
 
@@ -134,27 +143,55 @@ export class Supervisor {
     return this.#pipes[stream].write(bytes.subarray(0, room), resume);
   }
 
+  #onTimeout(): void {
+    const stop = (): void => this.#stop(spawnError("ETIMEDOUT", this.#launch));
+    // A child that has exited is in time, unless something else keeps its pipes open.
+    if (this.#status) this.#after(DRAIN_MS, stop);
+    else stop();
+  }
+
   #stop(reason: Error): void {
     if (this.#reason) return;
     this.#reason = reason;
     const { killSignal = "SIGTERM", forceKillAfter = DEFAULT_GRACE } = this.#launch;
-    if (this.#kill(killSignal)) this.#after(forceKillAfter, () => this.#kill("SIGKILL"));
-    else this.#abandonSoon();
+    this.#killAll(killSignal);
+    this.#after(forceKillAfter, () => {
+      this.#isForced = true;
+      this.#killAll("SIGKILL");
+    });
+    if (this.#status) this.#awaitDescendants();
   }
 
-  #abandonSoon(): void {
-    this.#after(DRAIN_MS, () => this.#process?.abandon?.());
+  #killAll(signal: NodeJS.Signals): void {
+    if (this.#process?.killAll) this.#process.killAll(signal);
+    else this.#kill(signal);
+  }
+
+  /** Once a stopped child has exited: waits for what it started, and then briefly for its pipes. */
+  #awaitDescendants(): void {
+    if (this.#process?.killAll?.(this.#isForced ? "SIGKILL" : 0))
+      return this.#after(POLL_MS, () => this.#awaitDescendants());
+    this.#isTreeOver = true;
+    if (this.#isClosed) this.#onClose();
+    else this.#after(DRAIN_MS, () => this.#process?.abandon?.());
   }
 
   #onExit(status: ExitStatus): void {
+    const { method, command, reject } = this.#launch;
     this.#status = status;
-    if (this.#reason) this.#abandonSoon();
-    else if (this.#launch.method === "spawn") this.#resolve(status);
+    if (this.#reason) return this.#awaitDescendants();
+    if (reject && status.exitCode !== 0) this.#failure = exitError(command, status);
+    if (method !== "spawn") return;
+    if (this.#failure) this.#reject(this.#failure);
+    else this.#resolve(status);
   }
 
   #onClose(): void {
-    const output = this.#reason && this.#launch.method !== "spawn" ? this.#takeOutput() : undefined;
-    this.#finish(this.#reason && Object.assign(this.#reason, this.#status, output));
+    this.#isClosed = true;
+    if (this.#reason && !this.#isTreeOver) return;
+    const error = this.#reason ?? this.#failure;
+    const output = error && this.#launch.method !== "spawn" ? this.#takeOutput() : undefined;
+    this.#finish(error && Object.assign(error, this.#status, output));
   }
 
   #takeOutput(): Pick<RunResult, "stdout" | "stderr"> {

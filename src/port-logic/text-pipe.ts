@@ -1,4 +1,4 @@
-import { StringDecoder } from "node:string_decoder";
+import type { StringDecoder } from "node:string_decoder";
 
 /** Unread bytes at which a writer is asked to wait for a reader that has fallen behind. */
 const HIGH_WATER = 2 ** 20;
@@ -15,7 +15,7 @@ export class TextPipe implements AsyncIterable<string> {
   #resume: (() => void) | undefined;
 
   constructor(encoding?: BufferEncoding) {
-    this.#decoder = new StringDecoder(encoding);
+    this.#decoder = new (process.getBuiltinModule("node:string_decoder").StringDecoder)(encoding);
   }
 
   /** Gives false if the writer should wait, and then calls `resume` when it may go on. */

@@ -14,9 +14,17 @@ export interface Attachment {
   readonly contentDisposition?: "attachment" | "inline" | undefined;
 }
 
-/** A mail, with nodemailer's fields. Any may be left out, as long as there is a recipient. */
+/** One value of a `List-` header: an address or a URL, with or without a comment. */
+export type ListLink = string | { readonly url: string; readonly comment: string };
+
+/**
+ * A mail, with nodemailer's fields. Any may be left out, as long as there is a recipient. A transport's own
+ * fields are passed on: declare them by adding to this interface.
+ */
 export interface EmailMessage {
   readonly from?: Address | undefined;
+  /** Who sends it on behalf of `from`. */
+  readonly sender?: Address | undefined;
   readonly to?: Address | readonly Address[] | undefined;
   readonly cc?: Address | readonly Address[] | undefined;
   readonly bcc?: Address | readonly Address[] | undefined;
@@ -27,6 +35,17 @@ export interface EmailMessage {
   readonly headers?: Readonly<Record<string, string | readonly string[]>> | undefined;
   /** By default, a random one at the sender's domain. */
   readonly messageId?: string | undefined;
+  /** The id of the mail that this one answers. */
+  readonly inReplyTo?: string | undefined;
+  /** The ids of the earlier mails in its thread. */
+  readonly references?: string | readonly string[] | undefined;
+  /** `List-` headers, as in `{ unsubscribe: "https://example.com/leave" }`. */
+  readonly list?:
+    | Readonly<Record<string, ListLink | readonly (ListLink | readonly ListLink[])[]>>
+    | undefined;
+  readonly priority?: "high" | "normal" | "low" | undefined;
+  /** By default, the time of sending. */
+  readonly date?: Date | string | undefined;
   readonly attachments?: readonly Attachment[] | undefined;
 }
 
@@ -51,4 +70,6 @@ export interface EmailResult {
 export interface Email {
   /** Rejects with nodemailer's errors, such as `EENVELOPE` when no recipient is accepted. */
   send(message: EmailMessage): Promise<EmailResult>;
+  /** Connects and logs in, and sends nothing. Gives true, or rejects; false means that the transport cannot check. */
+  verify(): Promise<boolean>;
 }

@@ -11,6 +11,8 @@ export interface EnvError extends Error {
 export interface Env {
   /** A variable's value, or undefined if it is not set. An empty variable is `""`. */
   get(name: string): string | undefined;
+  /** A copy of every variable that is set, by name. */
+  all(): Record<string, string>;
   /**
    * Reads the variables through a zod object, or any synchronous Standard Schema.
    * Throws one `EnvError` that names every missing or bad variable, and shows no value.
@@ -20,6 +22,10 @@ export interface Env {
   cwd(): string;
   /** The user's home directory. It follows the variable `HOME`. */
   homedir(): string;
+  /** The directory for temporary files. It follows the variables `TMPDIR`, `TMP` and `TEMP`. */
+  tmpdir(): string;
+  /** The machine's name. */
+  hostname(): string;
   /** The operating system, as `process.platform` names it. */
   platform(): NodeJS.Platform;
 }

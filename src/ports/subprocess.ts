@@ -1,14 +1,21 @@
+/** Where a stream of the child leads: to the caller, to the parent's own stream, or nowhere. */
+export type Stdio = "pipe" | "inherit" | "ignore";
+
 /** The options of `runSync`, which `run` and `spawn` also take. */
 export interface RunSyncOptions {
   /** The child's working directory. By default, the parent's. */
-  readonly cwd?: string | undefined;
+  readonly cwd?: string | URL | undefined;
   /** Variables to add to the parent's. One that is `undefined` is taken away. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** With false, the child gets `env` and none of the parent's variables. Default true. */
   readonly extendEnv?: boolean | undefined;
   /** All of the child's input. Without it `run` gives an empty input, and `spawn` leaves it open. */
   readonly stdin?: string | Uint8Array | undefined;
-  /** Milliseconds after which the child is stopped and the call fails with `ETIMEDOUT`. 0 is no limit. */
+  /** For all three streams, or as `[stdin, stdout, stderr]`. Default "pipe". Output that is not piped reads as "". */
+  readonly stdio?: Stdio | readonly (Stdio | null | undefined)[] | undefined;
+  /** With true, an exit code other than 0, or a signal, fails the call with `ERR_CHILD_PROCESS_FAILED`. */
+  readonly reject?: boolean | undefined;
+  /** Milliseconds after which the child, with all that it started, is stopped and the call fails with `ETIMEDOUT`. 0 is no limit. */
   readonly timeout?: number | undefined;
   /** The most bytes of unread output, in both streams together. More fails the call. Default 256 MiB. */
   readonly maxBuffer?: number | undefined;
@@ -18,7 +25,7 @@ export interface RunSyncOptions {
 
 /** The options of `run` and `spawn`. */
 export interface RunOptions extends RunSyncOptions {
-  /** Stops the child, and fails the call with an `AbortError` whose `cause` is the signal's reason. */
+  /** Stops the child and all that it started, and fails the call with an `AbortError` whose `cause` is the signal's reason. */
   readonly signal?: AbortSignal | undefined;
   /** What a timeout, an abort or too much output sends first. Default "SIGTERM". */
   readonly killSignal?: NodeJS.Signals | undefined;
@@ -59,14 +66,14 @@ export interface Child {
   };
   /** Resolves when the process ends, with any code or signal. Rejects where `run` would. */
   readonly exited: Promise<ExitStatus>;
-  /** Sends a signal, by default SIGTERM. Gives false if the process has already ended. */
-  kill(signal?: NodeJS.Signals): boolean;
+  /** Sends a signal, by default SIGTERM. Gives false if the process has already ended. 0 only asks that. */
+  kill(signal?: NodeJS.Signals | number): boolean;
 }
 
 /** Other programs. Arguments reach a program exactly as given, and never pass through a shell. */
 export interface Subprocess {
   /**
-   * Runs a program to its end. It resolves on any exit code or signal, so check `exitCode`. It rejects if
+   * Runs a program to its end. It resolves on any exit code or signal, unless `reject` is set. It rejects if
    * the program cannot start (`ENOENT`, `EACCES`), and once a timeout, an abort or too much output has ended it.
    */
   run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;

@@ -1,10 +1,12 @@
+import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import fc from "fast-check";
 import { createTransport } from "nodemailer";
 import { createNodemailerEmail } from "stillport/adapters/email";
-import { emailContract, emailResultSchema } from "stillport/contracts";
+import { emailContract, emailResultSchema, smtpContract } from "stillport/contracts";
 import { createFakePorts, emailErrors } from "stillport/fakes";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readAddresses } from "../../src/port-logic/addresses.js";
 import { smtpReply, startSmtp } from "../support/smtp.js";
 
 const mail = { from: "app@example.com", to: "ada@example.com", subject: "Hi", text: "Hello" };
@@ -23,7 +25,7 @@ async function serve(...options: Parameters<typeof startSmtp>) {
   return smtp;
 }
 
-test.for(emailContract)("over SMTP, $name", async ({ run }) => {
+test.for([...emailContract, ...smtpContract])("over SMTP, $name", async ({ run }) => {
   const { port, sent, refuse } = await serve();
   await run({ ...connect(port), sent, refuse });
 });
@@ -100,7 +102,7 @@ test("generated messages end alike on the fake and over SMTP", async () => {
     fc.array(bare, { maxLength: 3 }).map(String),
   );
   const message = fc.record(
-    { from: address, to: list, cc: list, bcc: list, replyTo: list },
+    { from: address, sender: address, to: list, cc: list, bcc: list, replyTo: list },
     { requiredKeys: [] },
   );
   const end = (sending: Promise<object>) => sending.then((result) => ({ ...result, messageId: "" }), whole);
@@ -113,6 +115,126 @@ test("generated messages end alike on the fake and over SMTP", async () => {
   transporter.close();
 });
 
+test("the fields of a thread and of a list arrive", async () => {
+  const { port, sent } = await serve();
+  const references = ["<1@example.com>", "<2@example.com>"];
+  const date = new Date(Date.UTC(2030, 0, 1));
+  const sending = connect(port).send({
+    ...mail,
+    references,
+    date,
+    priority: "high",
+    list: { unsubscribe: "https://example.com/leave" },
+  });
+  references.pop();
+  date.setTime(0);
+  await sending;
+  expect(Object.fromEntries(sent[0]!.headers)).toMatchObject({
+    references: ["<1@example.com>", "<2@example.com>"],
+    date: new Date(Date.UTC(2030, 0, 1)),
+    priority: "high",
+    list: { unsubscribe: { url: "https://example.com/leave" } },
+  });
+});
+
+describe("a provider's transport", () => {
+  const giving = (info: unknown, seen: unknown[] = []) =>
+    createNodemailerEmail(
+      createTransport({
+        name: "provider",
+        version: "1",
+        send: ({ data }, done) => done(null, (seen.push(data), info) as never),
+      }),
+    );
+  const to = ["Ada <ada@example.com>", "bob@example.com"];
+  const both = ["ada@example.com", "bob@example.com"];
+
+  test.for([
+    [
+      "its own objects",
+      { messageId: "id", accepted: [{ To: String(to), ErrorCode: 0 }], rejected: [] },
+      both,
+      [],
+    ],
+    ["an HTTP response", [{ statusCode: 202, headers: { "x-message-id": "id" } }, ""], both, []],
+    ["counts", { messageId: "id", accepted: 2, rejected: 0, response: { ok: true } }, both, []],
+    [
+      "a refusal",
+      { messageId: "id", rejected: [{ email: both[1], status: "rejected" }] },
+      [both[0]],
+      [both[1]],
+    ],
+  ] as const)("that gives %s has a complete result", async ([, info, accepted, rejected]) => {
+    expect(await giving(info).send({ ...mail, to })).toStrictEqual({
+      messageId: "id",
+      envelope: { from: mail.from, to: both },
+      accepted,
+      rejected,
+      response: "",
+    });
+  });
+
+  test("gets its own fields as they were at the call, which the fake keeps too", async () => {
+    const seen: unknown[] = [];
+    const fake = createFakePorts().email;
+    const message = { ...mail, templateModel: { name: "Ada" } };
+    const sends = [giving({}, seen).send(message), fake.send(message)];
+    message.templateModel.name = "Bob";
+    await Promise.all(sends);
+    expect([...seen, ...fake.sent]).toMatchObject([
+      { templateModel: { name: "Ada" } },
+      { templateModel: { name: "Ada" } },
+    ]);
+  });
+
+  test("that cannot verify says so", async () => {
+    expect(await giving({}).verify()).toBe(false);
+  });
+});
+
+describe("with nodemailer 7", () => {
+  const require = createRequire(import.meta.url);
+  const old = {
+    MimeNode: require("nodemailer7/lib/mime-node"),
+    addressparser: require("nodemailer7/lib/addressparser"),
+  };
+
+  test("a recipient that it drops without a word is reported", async () => {
+    const { port } = await serve();
+    const message = { ...mail, to: ["ada@example.com, bob", { name: "Cy", address: "" }] };
+    const email = createNodemailerEmail(require("nodemailer7").createTransport({ host: "127.0.0.1", port }));
+    expect(await email.send(message)).toMatchObject({ accepted: [mail.to], rejected: ["bob", "Cy"] });
+    expect(readAddresses(message, () => old)).toMatchObject({ to: [mail.to], malformed: ["bob", "Cy"] });
+  });
+
+  test.for([
+    old,
+    { MimeNode: require("nodemailer/lib/mime-node"), addressparser: require("nodemailer/lib/addressparser") },
+  ])("and the latest, addresses that are read without nodemailer are read as it reads them", (nodemailer) => {
+    const part = fc.string({
+      unit: fc.constantFrom(..."aaaabbbbxxnn000019.-_+A "),
+      minLength: 1,
+      maxLength: 3,
+    });
+    const address = fc
+      .tuple(fc.constantFrom("", "", "Ada L ", "a,b "), part, part, fc.constantFrom("com", "com", "1", "Com"))
+      .map(([name, local, host, top]) =>
+        name ? `${name}<${local}@${host}.${top}>` : `${local}@${host}.${top}`,
+      );
+    let skipped = 0;
+    fc.assert(
+      fc.property(address, address, fc.boolean(), (from, to, isTwice) => {
+        const message = { from, to, cc: isTwice ? [to] : [] };
+        skipped++;
+        const read = readAddresses(message, () => (skipped--, nodemailer));
+        expect(readAddresses({ ...message, headers: {} }, () => nodemailer)).toMatchObject(read);
+      }),
+      { seed: 1, numRuns: 3000 },
+    );
+    expect(skipped).toBeGreaterThan(20);
+  });
+});
+
 describe("the failures by name are nodemailer's own", () => {
   const failure = (port: number, options = {}) => connect(port, options).send(mail).catch(whole);
 
@@ -123,6 +245,14 @@ describe("the failures by name are nodemailer's own", () => {
     expect(await failure(port, { auth: { user: "app", pass: "wrong" } })).toEqual(
       whole(emailErrors.loginRefused()),
     );
+  });
+
+  test("loginRefused, from verify", async () => {
+    const { port } = await serve({
+      onAuth: (_auth, _session, done) => done(smtpReply(535, "Authentication failed")),
+    });
+    const verifying = connect(port, { auth: { user: "app", pass: "wrong" } }).verify();
+    expect(await verifying.catch(whole)).toEqual(whole(emailErrors.loginRefused()));
   });
 
   test("temporarilyRefused", async () => {

@@ -21,6 +21,11 @@ const failureOf = (promise: Promise<unknown>) =>
     (error) => ({ ...error, name: error.name, message: error.message, cause: error.cause }),
   );
 
+/** A zombie is dead, though a container with no init may never reap it. */
+const isAlive = (pid: string) =>
+  existsSync(`/proc/${Number(pid)}`) &&
+  /\) [^Z]/.test(real.runSync("cat", [`/proc/${Number(pid)}/stat`]).stdout);
+
 describe("the contract", () => {
   test.for(subprocessContract)("$name", ({ run }, { tempDir }) =>
     run({ subprocess: real, node, directory: tempDir }),
@@ -41,6 +46,20 @@ describe("beside the fake", () => {
     );
   });
 
+  test.for(["missing", "file", "file/below"])(
+    "the cwd %s fails alike",
+    async (name, { subprocess, fs, tempDir }) => {
+      await writeFile(join(tempDir, "file"), "");
+      fs.seed({ [join(tempDir, "file")]: "" });
+      const options = { cwd: join(tempDir, name) };
+      const failures = (port: typeof real) =>
+        Promise.all(
+          [port.run("sh", [], options), (async () => port.runSync("sh", [], options))()].map(failureOf),
+        );
+      expect(await failures(subprocess)).toEqual(await failures(real));
+    },
+  );
+
   test("a scripted command starts no process", async ({ subprocess, tempDir }) => {
     const path = join(tempDir, "touched");
     subprocess.command(["touch", path], {});
@@ -55,6 +74,7 @@ describe("beside the fake", () => {
     const pairs = [
       [real.run("/no/such/program"), subprocessErrors.notFound("/no/such/program")],
       [real.run("sh", [], { cwd: join(tempDir, "missing") }), subprocessErrors.notFound("sh")],
+      [real.run("sh", ["-c", "exit 3"], { reject: true }), subprocessErrors.failed("sh", { exitCode: 3 })],
       [real.run(file, ["a"]), subprocessErrors.notExecutable(file, ["a"])],
       [real.run("sleep", ["60"], { timeout: 20 }), subprocessErrors.timedOut("sleep", ["60"])],
       [real.run("sleep", ["60"], { signal: controller.signal }), subprocessErrors.aborted("stop")],
@@ -106,13 +126,13 @@ describe.for(runners)("$method", ({ run }) => {
   });
 
   test.for(["wait", "exit 0"])(
-    "times out though a grandchild holds the pipes, after `%s`",
+    "times out, and ends a grandchild that holds the pipes, after `%s`",
     async (ending) => {
       const { code, stdout } = await failureOf(
         run("sh", ["-c", `sleep 600 & echo $!; ${ending}`], { timeout: 1500 }),
       );
       expect([code, stdout]).toEqual(["ETIMEDOUT", expect.stringMatching(/^[1-9]\d*\n$/)]);
-      process.kill(Number(stdout));
+      await expect.poll(() => isAlive(stdout)).toBe(false);
     },
   );
 
@@ -152,4 +172,59 @@ describe("spawn", () => {
     expect(getEventListeners(controller.signal, "abort")).toEqual([]);
     expect(() => process.kill(child.pid!, 0)).toThrow("ESRCH");
   });
+});
+
+describe("stopping", () => {
+  /** Runs a script until it prints, aborts it, and gives what it printed first. */
+  async function aborted(script: string, options = {}) {
+    const controller = new AbortController();
+    const child = real.spawn("sh", ["-c", script], { signal: controller.signal, ...options });
+    const { value } = await child.stdout[Symbol.asyncIterator]().next();
+    const wasAlive = isAlive(value);
+    controller.abort();
+    await expect(child.exited).rejects.toThrow("aborted");
+    return { wasAlive, isAlive: isAlive(value), pid: Number(value) };
+  }
+
+  test.for([
+    ["a grandchild's child", "sh -c 'sleep 600 & echo $!; wait' & wait", {}],
+    ["an orphan that holds no pipe", "echo $(sleep 600 >/dev/null 2>&1 & echo $!); sleep 600", {}],
+    ["a grandchild that inherits no variable", "/bin/sleep 600 & echo $!; wait", { extendEnv: false }],
+    [
+      "a grandchild that ignores SIGTERM",
+      `sh -c 'trap "" TERM; echo $$; exec sleep 600' & wait`,
+      { forceKillAfter: 50 },
+    ],
+  ] as const)("%s has ended when the call fails", async ([, script, options]) => {
+    expect(await aborted(script, options)).toMatchObject({ wasAlive: true, isAlive: false });
+  });
+
+  test("a grandchild has time to tidy up, though the child ends at once", async ({ tempDir }) => {
+    const script = `sh -c 'trap "sleep 0.3; echo bye; touch tidied; exit" TERM; echo $$; while :; do :; done' & wait`;
+    await aborted(script, { cwd: tempDir, forceKillAfter: 60_000 });
+    expect(existsSync(join(tempDir, "tidied"))).toBe(true);
+  });
+
+  test("another call's processes are left alone", async () => {
+    const other = real.spawn("sleep", ["600"], { timeout: 600_000 });
+    await aborted("echo $$; sleep 600");
+    other.kill("SIGHUP");
+    expect(await other.exited).toEqual({ exitCode: null, signal: "SIGHUP" });
+  });
+
+  test("a child that ended in time is no timeout, however late the event loop hears of it", async () => {
+    const running = real.run("echo", ["done"], { timeout: 200 });
+    real.runSync("sleep", ["0.6"]);
+    expect(await running).toMatchObject({ exitCode: 0, stdout: "done\n" });
+  });
+});
+
+test("inherited streams are the parent's own", async () => {
+  const script = `import { createNodeSubprocess } from "./src/adapters/index.ts";
+    const { stdout } = await createNodeSubprocess().run("cat", [], { stdio: "inherit" });
+    console.log(JSON.stringify(stdout));`;
+  const { stdout } = await real.run(node, ["--import", "tsx", "--input-type=module", "-e", script], {
+    stdin: "typed\n",
+  });
+  expect(stdout).toBe('typed\n""\n');
 });

@@ -41,6 +41,20 @@ test("the environment goes first, then the optional file, the file and the defau
   });
 });
 
+test.for([
+  ["a byte order mark", "\uFEFFA=1", "1"],
+  ["CRLF", "B=2\r\nA=1\r\n", "1"],
+  ["export and padding", "  export A = 1 \n", "1"],
+  ["a comment after a tab", "A=1\t# one", "1"],
+  ["JSON in double quotes", 'A="{"n": [1]}"', '{"n": [1]}'],
+  ["a value of several lines", 'A="one\n# two\\nthree"', "one\n# two\nthree"],
+  ["a colon for the equals sign", "A: 1", "1"],
+  ["a stray line", "oops\nA=1", "1"],
+  ["an empty value before another line", "A=\nB=2", ""],
+] as const)("a file with %s is read as dotenv reads it", ([, text, value]) => {
+  expect(seeded({}, {}, { file: file("forms", text) }).A).toBe(value);
+});
+
 test("only the optional file may be missing", () => {
   const missing = join(dir, "missing");
   expect(seeded({}, { A: "1" }, { fileIfExists: missing }).A).toBe("1");
@@ -49,9 +63,8 @@ test("only the optional file may be missing", () => {
 
 test("bad input changes nothing", () => {
   const env = {};
-  expect(() => seeded(env, { A: "1" }, { file: file("bad", "B=2\noops") })).toThrow("Line 2 of");
-  expect(() => seeded(env, { A: "1", PORT: 80 as never })).toThrow("at defaults.PORT");
-  expect(() => seeded(env, { A: "1" }, { path: ".env" } as never)).toThrow('Unrecognized key: "path"');
+  expect(() => seeded(env, { A: "1", PORT: 80 as never })).toThrow('"defaults" must be an object of strings');
+  expect(() => seeded(env, { A: "1" }, { path: ".env" } as never)).toThrow('cannot have "path"');
   expect(env).toEqual({});
 });
 

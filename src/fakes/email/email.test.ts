@@ -1,4 +1,4 @@
-import { checkContract, emailContract } from "../../contracts/index.js";
+import { checkContract, emailContract, smtpContract } from "../../contracts/index.js";
 import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { createFakePorts, type EmailError, emailErrors } from "../index.js";
@@ -6,13 +6,11 @@ import { createFakePorts, type EmailError, emailErrors } from "../index.js";
 const mail = { from: "app@example.com", to: "ada@example.com", subject: "Hi", text: "Hello" };
 
 describe("the contract", () => {
-  test.for(emailContract)("$name", ({ run }, { email }) => run(email));
+  test.for([...emailContract, ...smtpContract])("$name", ({ run }, { email }) => run(email));
 
   test("fails a fake that refuses nobody", async () => {
-    const check = checkContract(emailContract, (run) =>
-      run({ ...createFakePorts().email, refuse: () => {} }),
-    );
-    await expect(check).rejects.toThrow("3 of 12 contract cases failed:\n- when some recipients are refused");
+    const check = checkContract(smtpContract, (run) => run({ ...createFakePorts().email, refuse: () => {} }));
+    await expect(check).rejects.toThrow("3 of 11 contract cases failed:\n- when some recipients are refused");
   });
 });
 
@@ -102,16 +100,16 @@ test("the server refuses a sender with no domain", async ({ email }) => {
 
 test.for([
   [undefined, "takes a message"],
-  [{ ...mail, body: "x" }, 'has no field "body". It takes from, to, cc'],
-  [{ ...mail, text: { path: "report.txt" } }, "needs `text` as a string"],
-  [{ ...mail, attachments: [{ content: "x", encoding: "b64" }] }, 'knows no attachment encoding "b64"'],
-  [{ ...mail, attachments: {} }, "needs `attachments` as a list"],
-  [{ ...mail, attachments: [{ path: "report.txt" }] }, "needs each attachment's `content`"],
-  [{ ...mail, attachments: [{ content: "x", href: "y" }] }, 'has no attachment field "href"'],
+  [{ ...mail, body: "x" }, 'cannot have "body". Use any of from, sender, to, cc'],
+  [{ ...mail, text: { path: "report.txt" } }, '"text" must be a string'],
+  [{ ...mail, attachments: [{ content: "x", encoding: "b64" }] }, '"encoding" must be one of Node'],
+  [{ ...mail, attachments: {} }, '"attachments" must be a list'],
+  [{ ...mail, attachments: [{ path: "report.txt" }] }, "Read a file or a URL first"],
+  [{ ...mail, attachments: [{ content: "x", href: "y" }] }, 'cannot have "href"'],
 ] as const)(
   "a message that the port does not carry is a problem: %j",
   async ([message, words], { email, journal }) => {
-    await expect(email.send(message as never)).rejects.toThrow(`email.send ${words}`);
+    await expect(email.send(message as never)).rejects.toThrow(words);
     expect(journal.takeProblems()).toMatchObject([{ kind: "unsupported" }]);
   },
 );

@@ -11,7 +11,7 @@ import {
 import type { Email, EmailMessage, EmailResult, Envelope } from "../../ports/email.js";
 import { checkMessage } from "../../port-logic/email.js";
 import { emailErrors } from "./errors.js";
-import { givenId, negotiate, recipientsOf } from "./smtp.js";
+import { addressingOf, negotiate } from "./smtp.js";
 
 /** nodemailer's default `socketTimeout`. Because of it, a send never goes unanswered for ever. */
 const SOCKET_TIMEOUT_MS = 600_000;
@@ -34,40 +34,54 @@ export interface FakeEmail extends Email {
   refuse(address: string, code?: number): void;
 }
 
-function faults(engine: Engine): Fault[] {
+function faults(engine: Engine, method: string): Fault[] {
+  const refused = failsBefore(
+    "connection-refused",
+    "the connection was refused",
+    emailErrors.connectionRefused,
+  );
+  const timeout: Fault = {
+    name: "timeout",
+    description: "the server was silent until nodemailer gave up, after 10 minutes",
+    async strike() {
+      await engine.time.sleep(`email.${method}'s socket timeout`, SOCKET_TIMEOUT_MS);
+      throw emailErrors.timedOut();
+    },
+  };
+  if (method === "verify")
+    return [
+      refused,
+      failsBefore("login-refused", "the login was refused (535)", emailErrors.loginRefused),
+      timeout,
+    ];
   return [
     failsBefore(
       "temporary-refusal",
       "the server refused the mail for now (451)",
       emailErrors.temporarilyRefused,
     ),
-    failsBefore("connection-refused", "the connection was refused", emailErrors.connectionRefused),
+    refused,
     failsAfter(
       "dropped",
       "the connection dropped after the server had taken the mail",
       emailErrors.connectionClosed,
     ),
-    {
-      name: "timeout",
-      description: "the server was silent until nodemailer gave up, after 10 minutes",
-      async strike() {
-        await engine.time.sleep("email.send's socket timeout", SOCKET_TIMEOUT_MS);
-        throw emailErrors.timedOut();
-      },
-    },
+    timeout,
   ];
 }
 
 function traits(engine: Engine): PortTraits {
   return {
     callLimit: 250_000,
-    faults: () => faults(engine),
+    faults: ({ method }) => faults(engine, method),
     // Bodies are left out: they are long, and often hold a reset link or a code.
-    showArgs({ args: [message] }) {
+    showArgs({ method, args: [message] }) {
+      if (method === "verify") return "";
       const { to, cc, bcc, subject } = (message ?? {}) as EmailMessage;
       return show({ to, cc, bcc, subject }, engine.redactor);
     },
-    showValue(value) {
+    showValue(value, { method }) {
+      if (method === "verify") return undefined;
       const { accepted, rejected } = (value ?? {}) as Partial<EmailResult>;
       return `${accepted?.length} accepted${rejected?.length ? `, ${rejected.length} rejected` : ""}`;
     },
@@ -94,10 +108,11 @@ export function createFakeEmail(engine: Engine): FakeEmail {
       throw error;
     }
     const message = snapshot(given);
-    const { envelope, accepted, rejected } = negotiate(message, (recipient) =>
+    const addressing = addressingOf(message);
+    const { envelope, accepted, rejected } = negotiate(addressing, (recipient) =>
       refusals.get(recipient.toLowerCase()),
     );
-    const messageId = givenId(message) ?? newMessageId(envelope.from);
+    const messageId = message.messageId || addressing.messageId || newMessageId(envelope.from);
     sent.push(
       Object.assign(message, message.subject && { subject: message.subject.replace(/\r\n?|\n/g, " ") }, {
         messageId,
@@ -109,11 +124,11 @@ export function createFakeEmail(engine: Engine): FakeEmail {
     return { messageId, envelope, accepted, rejected, response: "250 OK: message queued" };
   }
 
-  const effects: Email = { send: async (message) => send(message) };
+  const effects: Email = { send: async (message) => send(message), verify: async () => true };
   return engine.fake("email", effects, () => "deferred", traits(engine), {
     sent,
     refuse(address: string, code = 550): void {
-      const recipients = recipientsOf({ to: address }).to;
+      const recipients = addressingOf({ to: address }).to;
       if (recipients.length === 0)
         throw new TypeError(`email.refuse takes an address, and was given ${JSON.stringify(address)}.`);
       if (!Number.isInteger(code) || code < 400 || code > 599) {

@@ -16,7 +16,7 @@ describe("the contract", () => {
       const { env } = createFakePorts();
       return run(subjectOf({ ...env, get: (name) => env.get(name) || undefined }));
     });
-    await expect(check).rejects.toThrow("1 of 9 contract cases failed:\n- get gives a variable exactly");
+    await expect(check).rejects.toThrow("1 of 12 contract cases failed:\n- get gives a variable exactly");
   });
 });
 
@@ -71,9 +71,12 @@ describe("set", () => {
     [{ variables: { A: "a", B: "b\0" } }, '"variables" must be an object of strings'],
     [
       { PORT: "80" },
-      'The argument of env.set cannot have "PORT". Use any of variables, cwd, homedir, platform.',
+      'The argument of env.set cannot have "PORT". Use any of variables, cwd, homedir, tmpdir, hostname, platform.',
     ],
-    [null, "The argument of env.set must be an object, with any of variables, cwd, homedir, platform."],
+    [
+      null,
+      "The argument of env.set must be an object, with any of variables, cwd, homedir, tmpdir, hostname, platform.",
+    ],
   ])("refuses %j and changes nothing", ([changes, message], { env }) => {
     expect(() => env.set(changes as never)).toThrow(message);
     expect([env.parse(z.any()), env.cwd()]).toEqual([{}, "/"]);
@@ -116,4 +119,16 @@ describe("in failure output", () => {
     logger.info(logged);
     expect(journal.timeline()).toBe(`+0ms  logger.info("${shown}")`);
   });
+});
+
+test("the temporary directory and the host's name are the test's to choose", ({ env }) => {
+  expect([env.tmpdir(), env.hostname()]).toEqual(["/tmp", "localhost"]);
+  env.set({ tmpdir: "/scratch", hostname: "build-7", variables: { TMPDIR: "/other" } });
+  expect([env.tmpdir(), env.hostname()]).toEqual(["/scratch", "build-7"]);
+});
+
+test("a timeline shows no value of all()", ({ env, journal }) => {
+  env.set({ variables: { GREETING: "hello" } });
+  expect(env.all()).toEqual({ GREETING: "hello" });
+  expect(journal.timeline()).toMatch(/env\.all\(\)$/);
 });

@@ -14,6 +14,10 @@ export interface EnvChanges {
   readonly cwd?: string;
   /** At first, the variable `HOME`, or "/home/user" without it. */
   readonly homedir?: string;
+  /** At first, the variable `TMPDIR`, `TMP` or `TEMP`, or "/tmp" without them. */
+  readonly tmpdir?: string;
+  /** At first, "localhost". */
+  readonly hostname?: string;
   /** At first, "linux". */
   readonly platform?: NodeJS.Platform;
 }
@@ -30,24 +34,28 @@ const CHANGES: Record<keyof EnvChanges, FieldRule> = {
   variables: VARIABLES,
   cwd: ['an absolute path, such as "/app"', (path) => isSystemText(path) && path.startsWith("/")],
   homedir: ["a path", isSystemText],
+  tmpdir: ["a path", isSystemText],
+  hostname: ["a name", isSystemText],
   platform: [`one of ${PLATFORMS.join(", ")}`, (name) => PLATFORMS.includes(name as string)],
 };
 
 const TRAITS: PortTraits = {
   callLimit: 500_000,
-  quiet: ["cwd", "homedir", "platform"],
+  quiet: ["cwd", "homedir", "tmpdir", "hostname", "platform"],
   showArgs: ({ method }) => (method === "parse" ? "schema" : undefined),
-  showValue: (value, { method }) => (method === "parse" ? "" : value === undefined ? "not set" : "set"),
+  showValue: (value, { method }) => (method !== "get" ? "" : value === undefined ? "not set" : "set"),
 };
 
-/** `cwd` and `homedir` read those directories without a line in the journal, for the other fakes. */
+/** `cwd`, `homedir` and `tmpdir` read those directories without a line in the journal, for the other fakes. */
 export function createFakeEnv(
   engine: Engine,
   initial: Variables,
-): { env: FakeEnv; cwd: () => string; homedir: () => string } {
+): { env: FakeEnv; cwd: () => string; homedir: () => string; tmpdir: () => string } {
   const variables = Object.create(null) as Record<string, string>;
   let cwd = "/";
   let homedir: string | undefined;
+  let tmpdir: string | undefined;
+  let hostname = "localhost";
   let platform: NodeJS.Platform = "linux";
 
   function assign(changes: Variables): void {
@@ -62,9 +70,13 @@ export function createFakeEnv(
   assign(initial);
   const effects: Env = {
     get: (name) => getVariable(variables, name),
+    all: () => ({ ...variables }),
     parse: (schema) => parseVariables(variables, schema),
     cwd: () => cwd,
     homedir: () => homedir ?? variables.HOME ?? "/home/user",
+    tmpdir: () =>
+      tmpdir ?? (variables.TMPDIR || variables.TMP || variables.TEMP || "/tmp").replace(/(?<=.)\/$/, ""),
+    hostname: () => hostname,
     platform: () => platform,
   };
   const env = engine.fake("env", effects, () => "prompt", TRAITS, {
@@ -73,8 +85,10 @@ export function createFakeEnv(
       assign(changes.variables ?? {});
       cwd = posix.resolve(changes.cwd ?? cwd);
       homedir = changes.homedir ?? homedir;
+      tmpdir = changes.tmpdir ?? tmpdir;
+      hostname = changes.hostname ?? hostname;
       platform = changes.platform ?? platform;
     },
   });
-  return { env, cwd: effects.cwd, homedir: effects.homedir };
+  return { env, cwd: effects.cwd, homedir: effects.homedir, tmpdir: effects.tmpdir };
 }

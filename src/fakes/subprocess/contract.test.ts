@@ -35,7 +35,7 @@ function subjectOf(fake: FakeSubprocess, subprocess: Subprocess = fake) {
   for (const [name, source] of Object.entries(subprocessPrograms)) {
     fake.command(["node", "-e", source, anyArgs], REPLIES[name as keyof typeof REPLIES]);
   }
-  return { subprocess, node: "node", directory: "/work" };
+  return { subprocess, node: "node", directory: "/tmp" };
 }
 
 test.for(subprocessContract)("$name", async ({ run }, { subprocess, clock }) => {
@@ -50,5 +50,5 @@ test("the contract fails a port that trims output", async () => {
       subprocess.run(...call).then((result) => ({ ...result, stderr: result.stderr.trim() }));
     return clock.run(() => run(subjectOf(subprocess, { ...subprocess, run: trimming })));
   });
-  await expect(check).rejects.toThrow("1 of 29 contract cases failed:\n- run gives both streams");
+  await expect(check).rejects.toThrow("2 of 38 contract cases failed:\n- run gives both streams");
 });

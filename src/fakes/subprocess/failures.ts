@@ -1,12 +1,14 @@
 import type { Call, Fault } from "../../engine/index.js";
-import type { Child, RunResult } from "../../ports/subprocess.js";
+import type { Child, ExitStatus, RunOptions, RunResult } from "../../ports/subprocess.js";
+import { abortError } from "../../port-logic/abort.js";
 import {
-  abortError,
   type Attempt,
+  exitError,
   killedBy,
   overflowError,
   type SpawnError,
   spawnError,
+  unlessRejected,
 } from "../../port-logic/subprocess.js";
 
 const KILLED = { exitCode: null, signal: "SIGKILL" } as const;
@@ -27,29 +29,44 @@ export const subprocessErrors = {
   /** Its `signal` aborted with `reason`, and SIGTERM ended it: `ABORT_ERR`. */
   aborted: (reason?: unknown): Error & { code: string } & RunResult =>
     Object.assign(abortError(AbortSignal.abort(reason).reason), killedBy("SIGTERM")),
+  /** With `reject`, it exited with a code other than 0, or a signal ended it: `ERR_CHILD_PROCESS_FAILED`. */
+  failed: (command: string, result: Partial<RunResult> = {}): Error & { code: string } & RunResult =>
+    exitError(command, {
+      exitCode: result.signal ? null : 1,
+      signal: null,
+      stdout: "",
+      stderr: "",
+      ...result,
+    }),
   /** It printed more than `maxBuffer`, and SIGTERM ended it: `ERR_CHILD_PROCESS_STDIO_MAXBUFFER`. */
   tooMuchOutput: (command: string): RangeError & { code: string } & RunResult =>
     Object.assign(overflowError(command), killedBy("SIGTERM")),
 };
 
+function killed<Result extends ExitStatus>({ args }: Call, result: Result): Result {
+  const reject = (args[2] as RunOptions | undefined)?.reject;
+  return unlessRejected({ command: args[0] as string, reject }, { ...result, ...KILLED });
+}
+
 /** A process can always be killed from outside, as when memory runs short. `doomed` spawns one that does nothing else. */
 export function killFaults(doomed: (call: Call) => Child): Fault[] {
-  const killed = <T extends object>(result: T): T => ({ ...result, ...KILLED });
   return [
     {
       name: "killed",
       description: "the process was killed before it did anything",
-      strike: (_proceed, call) => (call.method === "spawn" ? doomed(call) : killedBy("SIGKILL")),
+      strike: (_proceed, call) =>
+        call.method === "spawn" ? doomed(call) : killed(call, killedBy("SIGKILL")),
     },
     {
       name: "killed-after-work",
       description: "the process was killed after it had done its work",
-      strike(proceed, { method }) {
+      strike(proceed, call) {
+        const kill = (status: ExitStatus): ExitStatus => killed(call, status);
         const result = proceed();
-        if (method !== "spawn")
-          return result instanceof Promise ? result.then(killed) : killed(result as RunResult);
+        if (call.method !== "spawn")
+          return result instanceof Promise ? result.then(kill) : kill(result as RunResult);
         const child = result as Child;
-        const exited = child.exited.then(killed);
+        const exited = child.exited.then(kill);
         exited.catch(() => {});
         return { ...child, exited };
       },

@@ -1,13 +1,20 @@
 import type { Engine } from "../../engine/index.js";
 import type { ExitStatus, RunResult } from "../../ports/subprocess.js";
-import { type Launch, overflowError, spawnError } from "../../port-logic/subprocess.js";
+import { type Launch, overflowError, spawnError, unlessRejected } from "../../port-logic/subprocess.js";
 import { type ProcessEvents, Supervisor } from "../../port-logic/supervisor.js";
 import { TextPipe } from "../../port-logic/text-pipe.js";
 import { ScriptedProcess } from "./process.js";
-import type { Command, CommandReply } from "./reply.js";
+import type { Command, CommandReply, CommandResult } from "./reply.js";
 import { CommandScripts } from "./scripts.js";
 
 const FIRST_PID = 1000;
+
+const ENTER = Symbol.for("stillport.enter");
+
+/** Why a process could not start in this directory of the fake disk. It leaves no line in the journal. */
+function enterError(engine: Engine, path: string): CommandResult["error"] {
+  return (engine.ports as { fs: { [ENTER](path: string): CommandResult["error"] } }).fs[ENTER](path);
+}
 
 /** Starts scripted processes, and keeps the record of them. */
 export class Machine {
@@ -16,7 +23,10 @@ export class Machine {
   readonly scripts: CommandScripts;
   readonly #engine: Engine;
 
+  #hint: string | undefined;
+
   constructor(engine: Engine) {
+    engine.addHint(() => this.#hint);
     this.#engine = engine;
     this.scripts = new CommandScripts(engine);
   }
@@ -57,7 +67,15 @@ export class Machine {
     const result = { ...status, stdout: pipes.stdout.take(), stderr: pipes.stderr.take() };
     if (isOverflowing) throw Object.assign(overflowError(launch.command), result);
     if (isLate) throw Object.assign(spawnError("ETIMEDOUT", launch), result);
-    return result;
+    return unlessRejected(launch, result);
+  }
+
+  /** The reply of a program whose `cwd` cannot be entered. */
+  #barred({ cwd, hasOwnCwd }: Launch): CommandReply | undefined {
+    const error = hasOwnCwd && enterError(this.#engine, cwd!);
+    if (!error) return undefined;
+    this.#hint = `A command did not start, because its cwd ${JSON.stringify(cwd)} is no directory on the fake disk (${error}). Create it with fs.mkdirSync(path, { recursive: true }).`;
+    return { error };
   }
 
   #create(launch: Launch, events: ProcessEvents, standIn?: CommandReply): ScriptedProcess {
@@ -73,7 +91,7 @@ export class Machine {
     };
     engine.redactor.addVariables(command.env);
     engine.redactor.addWords([program, ...args]);
-    const reply = standIn ?? this.scripts.next([program, ...args]);
+    const reply = standIn ?? this.#barred(launch) ?? this.scripts.next([program, ...args]);
     const process = new ScriptedProcess(
       engine,
       {

@@ -135,7 +135,8 @@ export class ScriptedProcess implements Process {
   }
 
   #print(stream: "stdout" | "stderr", data: string | Uint8Array): void {
-    if (this.#isRunning) this.#events.printed(stream, Buffer.from(data));
+    const isPiped = this.#plan.launch.stdio[stream === "stdout" ? 1 : 2] === "pipe";
+    if (this.#isRunning && isPiped) this.#events.printed(stream, Buffer.from(data));
   }
 
   #after(ms: number, fire: () => void): void {

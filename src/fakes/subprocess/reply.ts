@@ -1,4 +1,4 @@
-import { badArgument, checkFields, type FieldRule } from "../../options/index.js";
+import { badArgument, checkFields, type FieldRule, oneOf } from "../../options/index.js";
 import { DATA, SIGNAL } from "../../port-logic/subprocess.js";
 
 /** A program that the code tried to start. */
@@ -25,8 +25,8 @@ export interface CommandResult {
   readonly signal?: NodeJS.Signals | null;
   /** Virtual milliseconds from printing to ending. With Infinity it runs until it is killed. Default 0. */
   readonly duration?: number;
-  /** It cannot start: the program is missing (`ENOENT`) or not executable (`EACCES`). */
-  readonly error?: "ENOENT" | "EACCES";
+  /** It cannot start: the program is missing (`ENOENT`), not executable (`EACCES`), or under a file (`ENOTDIR`). */
+  readonly error?: "ENOENT" | "EACCES" | "ENOTDIR";
 }
 
 /** A scripted program's own side of its process. Once that has ended, its waits never finish. */
@@ -61,7 +61,7 @@ const FIELDS: Record<keyof CommandResult, FieldRule> = {
   ],
   signal: [SIGNAL[0], (name) => name === null || SIGNAL[1](name)],
   duration: ["milliseconds from 0", (ms) => typeof ms === "number" && ms >= 0],
-  error: ['"ENOENT" or "EACCES"', (code) => code === "ENOENT" || code === "EACCES"],
+  error: oneOf("ENOENT", "EACCES", "ENOTDIR"),
 };
 
 /** Gives a copy of a result, or refuses one that no real process could have. */

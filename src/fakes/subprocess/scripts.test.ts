@@ -164,7 +164,7 @@ describe("a script that makes no sense is refused", () => {
     [{ signal: "TERM" }, '"signal" must be the name of a signal, such as "SIGTERM".'],
     [{ duration: -1 }, '"duration" must be milliseconds from 0.'],
     [{ duration: "1" }, '"duration" must be'],
-    [{ error: "EPERM" }, '"error" must be "ENOENT" or "EACCES".'],
+    [{ error: "EPERM" }, '"error" must be "ENOENT" or "EACCES" or "ENOTDIR".'],
     [
       { exitCode: 0, signal: "SIGINT" },
       "has an exitCode and a signal. A process ends with one or the other.",

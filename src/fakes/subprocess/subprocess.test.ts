@@ -1,3 +1,4 @@
+import { portOf } from "../../engine/index.js";
 import { text } from "node:stream/consumers";
 import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
@@ -10,8 +11,10 @@ describe("commands", () => {
   test("holds each command as plain data, with its directory resolved", async ({
     subprocess,
     env,
+    fs,
     clock,
   }) => {
+    fs.mkdirSync("/app/src", { recursive: true });
     subprocess.command([anyArgs], {});
     subprocess.runSync("ls");
     env.set({ cwd: "/app" });
@@ -236,7 +239,7 @@ test.for<[unknown[], string]>([
   [[[1]], "takes a program and a list of strings"],
   [
     [[], { input: "a" }],
-    'The options of subprocess.run cannot have "input". Use any of cwd, env, extendEnv, stdin, timeout,',
+    'The options of subprocess.run cannot have "input". Use any of cwd, env, extendEnv, stdin, stdio,',
   ],
   [[[], { timeout: -1 }], '"timeout" must be milliseconds from 0 to 2^31 - 1.'],
   [[[], { timeout: 2 ** 31 }], '"timeout" must be'],
@@ -247,3 +250,27 @@ test.for<[unknown[], string]>([
 ])("run refuses the arguments %j", async ([rest, message], { subprocess }) => {
   await expect(subprocess.run("job", ...(rest as []))).rejects.toThrow(message);
 });
+
+test("a command whose cwd is missing needs no script, and its script does not run", async ({
+  subprocess,
+  fs,
+  journal,
+}) => {
+  await expect(subprocess.run("make", [], { cwd: "/repo" })).rejects.toThrow("spawn make ENOENT");
+  subprocess.command(["make"], [{ stdout: "built" }]);
+  expect(subprocess.spawn("make", [], { cwd: "/repo" }).pid).toBeUndefined();
+  expect(journal.calls.filter(({ port }) => port === "fs")).toEqual([]);
+  fs.mkdirSync("/repo");
+  expect((await subprocess.run("make", [], { cwd: "/repo" })).stdout).toBe("built");
+});
+
+test.for(["killed", "killed-after-work"])(
+  "with reject, the fault %s fails the call",
+  async (name, { subprocess }) => {
+    const call = { method: "run", args: ["make", [], { reject: true }] } as never;
+    const fault = portOf(subprocess)!.traits.faults!(call).find((one) => one.name === name)!;
+    const strike = async () =>
+      fault.strike(async () => ({ exitCode: 0, signal: null, stdout: "", stderr: "" }), call);
+    await expect(strike()).rejects.toMatchObject({ code: "ERR_CHILD_PROCESS_FAILED", signal: "SIGKILL" });
+  },
+);

@@ -1,6 +1,6 @@
 import type { Call, PortTraits, Redactor } from "../../engine/index.js";
 import type { Child, RunOptions, RunResult } from "../../ports/subprocess.js";
-import { abortError } from "../../port-logic/subprocess.js";
+import { abortError } from "../../port-logic/abort.js";
 import { subprocessErrors } from "./failures.js";
 import { showArgv } from "./argv.js";
 
