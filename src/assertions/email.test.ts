@@ -78,7 +78,7 @@ test("an expectation that nothing could meet is refused, under .not too", ({ ema
     ...failure(() => expect(email).not.toHaveSent([[mail]])),
   ]).toMatchInlineSnapshot(`
     [
-      "toHaveSent knows no field "subjct". The fields are from, to, cc, bcc, replyTo, subject, text, html, messageId, headers, attachments, envelope, accepted, time.",
+      "toHaveSent knows no field "subjct". The fields are from, sender, to, cc, bcc, replyTo, subject, text, html, messageId, inReplyTo, references, list, priority, date, headers, attachments, envelope, accepted, time.",
       "toHaveSent takes the whole list, such as [{ from, to, subject, text }], and was given {…}.",
       "toHaveSent takes a list such as [{ from, to, subject, text }], and one of its items is a string.",
       "toHaveSent takes a list such as [{ from, to, subject, text }], and one of its items is a list.",

@@ -41,8 +41,10 @@ test("toHaveRun works under .not", ({ subprocess }) => {
 test("a directory must be stated only for the runs that chose one, as written or absolute", ({
   subprocess,
   env,
+  fs,
   clock,
 }) => {
+  fs.mkdirSync("/project/src", { recursive: true });
   env.set({ cwd: "/project" });
   subprocess.command(["ls"], {});
   subprocess.command(["ls", "-l"], {});

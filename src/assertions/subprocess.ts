@@ -17,7 +17,7 @@ function chosenDirectories(engine: Engine, commands: readonly Command[]): Map<Co
   for (const call of calls.reverse()) {
     const [command, args, options] = call.args as Parameters<Subprocess["run"]>;
     const key = keyOf(command, args);
-    if (!given.get(key)?.push(options?.cwd)) given.set(key, [options?.cwd]);
+    if (!given.get(key)?.push(options?.cwd?.toString())) given.set(key, [options?.cwd?.toString()]);
   }
   return new Map(commands.map((run) => [run, given.get(keyOf(run.command, run.args))?.pop()]));
 }

@@ -76,6 +76,7 @@ export const clockContract: Contract<Clock> = defineContract<Clock>({
     clock.clearTimeout(timer);
     timer.refresh();
     clock.clearInterval(clock.setInterval(() => fired.push("interval"), 1));
+    clock.clearTimeout(+clock.setTimeout(() => fired.push("by id"), 1));
     clock.clearTimeout(undefined);
     await clock.sleep(5);
     assert.deepEqual(fired, []);

@@ -213,6 +213,31 @@ export const httpContract: Contract<HttpSubject> = defineContract<HttpSubject>({
     await assert.rejects(http.fetch(await closedOrigin()), shaped(httpErrorSchemas.refused));
   },
 
+  "a body that falls short of its length fails, by another code if the connection was to close": async ({
+    http,
+    serve,
+  }) => {
+    const senders: ReadableStreamDefaultController[] = [];
+    const origin = await serve(({ url }) => {
+      const connection = new URL(url).pathname.slice(1);
+      const { response, sender } = openBody();
+      senders.push(sender);
+      return new Response(response.body, {
+        headers: { "content-length": "9", ...(connection && { connection }) },
+      });
+    });
+    const mismatch = "UND_ERR_RES_CONTENT_LENGTH_MISMATCH";
+    for (const [path, headers, code] of [
+      ["", {}, "UND_ERR_SOCKET"],
+      ["close", {}, mismatch],
+      ["", { connection: "close" }, mismatch],
+    ] as const) {
+      const reader = await afterFirstChunk(await http.fetch(`${origin}/${path}`, { headers }));
+      senders.pop()!.error(new Error("The server broke"));
+      await assert.rejects(reader.read(), shaped(failure("terminated", z.object({ code: z.literal(code) }))));
+    }
+  },
+
   "a call that is already aborted never reaches the server": async ({ http, serve }) => {
     let hits = 0;
     const origin = await serve(() => Response.json(++hits));

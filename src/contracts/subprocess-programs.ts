@@ -25,3 +25,12 @@ export const subprocessPrograms = {
   /** As `serve`, but it ignores SIGTERM. */
   stubborn: `process.on('SIGTERM', () => {}); console.log('ready'); ${STAY}`,
 } as const;
+
+/** A path, because a search of PATH gives EACCES if one of its directories cannot be read. */
+export const MISSING = "/no/such/program";
+export const argsOf = (name: keyof typeof subprocessPrograms, ...args: string[]): string[] => [
+  "-e",
+  subprocessPrograms[name],
+  "--",
+  ...args,
+];

@@ -1,7 +1,8 @@
 import type { Transform } from "node:stream";
 import { count, type Engine, Problem, show } from "../../engine/index.js";
+import { isBytes, tagOf } from "../../port-logic/realms.js";
 import { lazy } from "../load.js";
-import { fetchFailed, httpErrors, terminated } from "./errors.js";
+import { fetchFailed, terminated } from "./errors.js";
 
 const loadZlib = lazy<typeof import("node:zlib")>("node:zlib");
 const loadStream = lazy<typeof import("node:stream")>("node:stream");
@@ -21,8 +22,7 @@ export interface Flow {
   cancel(reason?: unknown): void;
 }
 
-export const isWhole = (body: unknown): body is Whole =>
-  typeof body === "string" || body instanceof Uint8Array;
+export const isWhole = (body: unknown): body is Whole => typeof body === "string" || isBytes(body);
 
 /** A copy in a buffer of its own. */
 export function bytesOf(whole: Whole): Uint8Array {
@@ -53,7 +53,7 @@ export function flowOf(
       for (;;) {
         const { done, value } = await iterator.next();
         if (done) return undefined;
-        const given: unknown = value instanceof ArrayBuffer ? new Uint8Array(value) : value;
+        const given: unknown = tagOf(value) === "ArrayBuffer" ? new Uint8Array(value as ArrayBuffer) : value;
         if (!isWhole(given))
           return refuse(
             "unsupported",
@@ -82,7 +82,7 @@ export async function readAll(flow: Flow): Promise<Uint8Array> {
 }
 
 /** A body as it comes off a connection: it ends at its declared length, and one that fails or falls short is cut. */
-export function overConnection(flow: Flow, url: string, declaredLength: number | undefined): Flow {
+export function overConnection(flow: Flow, broken: () => Error, declaredLength: number | undefined): Flow {
   let left = declaredLength ?? Infinity;
   return {
     cancel: flow.cancel,
@@ -95,9 +95,9 @@ export function overConnection(flow: Flow, url: string, declaredLength: number |
         );
       const chunk = await flow.read().catch((error: unknown) => {
         // A real client never sees the server's own error.
-        throw error instanceof Problem ? error : httpErrors.cutShort(url);
+        throw error instanceof Problem ? error : broken();
       });
-      if (!chunk && declaredLength !== undefined) throw httpErrors.cutShort(url);
+      if (!chunk && declaredLength !== undefined) throw broken();
       const kept = chunk?.subarray(0, left);
       left -= kept?.length ?? 0;
       return kept;

@@ -1,6 +1,7 @@
 import { type Engine, Problem, type Seeded } from "../../engine/index.js";
 import { decoded, type Flow, flowOf, isWhole, overConnection, readAll, type Whole } from "./body.js";
-import { fetchFailed } from "./errors.js";
+import { brokenBody, fetchFailed } from "./errors.js";
+import { onAbort } from "./feed.js";
 import { BODILESS } from "./reply.js";
 import {
   ArgumentReader,
@@ -11,7 +12,7 @@ import {
   withKnownLength,
   withSeededBoundary,
 } from "./request.js";
-import { createResponse, type Head, isRequest, onAbort } from "./response.js";
+import { createResponse, type Head, isRequest } from "./response.js";
 import {
   checkHeaders,
   checkIntegrity,
@@ -189,7 +190,7 @@ export class Client {
     const what = `The reply to ${showHop(hop)}`;
     const flow = overConnection(
       isWhole(body) ? flowOf(this.#engine, what, [body]) : body,
-      hop.url.href,
+      () => brokenBody(hop.url.href, headers, hop.headers["connection"]),
       length,
     );
     return encoding ? decoded(this.#engine, what, flow, encoding) : flow;

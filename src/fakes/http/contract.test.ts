@@ -27,5 +27,5 @@ test("the contract fails a fetch that follows every redirect", async () => {
       http: { fetch: (input, init) => http.fetch(input, { ...init, redirect: "follow" }) },
     });
   });
-  await expect(check).rejects.toThrow("1 of 18 contract cases failed:\n- redirects can be shown or refused");
+  await expect(check).rejects.toThrow("1 of 19 contract cases failed:\n- redirects can be shown or refused");
 });

@@ -1,4 +1,5 @@
 import { withCode } from "../node-errors.js";
+import type { HeaderList } from "./plain-headers.js";
 
 /** How fetch fails before the headers have come. */
 export function fetchFailed(cause: unknown): TypeError {
@@ -71,4 +72,20 @@ export const httpErrors = {
     fetchFailed(clientError("HeadersTimeoutError", "HEADERS_TIMEOUT", "Headers Timeout Error")),
   /** What reading a body fails with when the connection closes in the middle of it: `UND_ERR_SOCKET`. */
   cutShort: (url: string | URL = ANY_URL): TypeError => terminated(socketClosed(url)),
+  /** The same, for a reply with a `content-length` and `connection: close`: `UND_ERR_RES_CONTENT_LENGTH_MISMATCH`. */
+  lengthMismatch(): TypeError {
+    const message = "Response body length does not match content-length header";
+    return terminated(
+      clientError("ResponseContentLengthMismatchError", "RES_CONTENT_LENGTH_MISMATCH", message),
+    );
+  },
+  /** No more of the body came in 5 minutes: `UND_ERR_BODY_TIMEOUT`. */
+  bodyTimeout: (): TypeError =>
+    terminated(clientError("BodyTimeoutError", "BODY_TIMEOUT", "Body Timeout Error")),
 };
+
+/** The failure of a body whose connection closes early. A server closes if it says so, or else if it was `asked` to. */
+export function brokenBody(url: string | undefined, headers: HeaderList, asked = ""): TypeError {
+  const isClosing = /\bclose\b/i.test(headers.get("connection") ?? asked);
+  return isClosing && headers.has("content-length") ? httpErrors.lengthMismatch() : httpErrors.cutShort(url);
+}

@@ -103,7 +103,7 @@ describe("a handler", () => {
     http.get(API, [() => undefined as never, () => used]);
     await Promise.allSettled([http.fetch(API), http.fetch(API)]);
     expect(journal.takeProblems().map(({ message }) => message)).toEqual([
-      `The reply to GET ${API} cannot be sent. A reply must be an object, with any of status, statusText, headers, json, text, body, events. To send a value, write { json: value } or { text: value }.`,
+      `The reply to GET ${API} cannot be sent. A reply must be an object, with any of status, statusText, headers, json, text, body, events, stalls. To send a value, write { json: value } or { text: value }.`,
       `The reply to GET ${API} cannot be sent. This Response's body has been read. Make a new Response for each request.`,
     ]);
   });
@@ -225,6 +225,7 @@ describe("faults", () => {
       "503: the answer was 503 Service Unavailable",
       "429: the answer was 429 Too Many Requests",
       "cut-short: the connection closed in the middle of the body",
+      "stalled: the headers came, and then the body stopped coming",
     ]);
     const others = [
       faultsOf(API, { method: "HEAD" }),
@@ -233,7 +234,7 @@ describe("faults", () => {
       faultsOf("http://["),
       faultsOf(API, { signal: AbortSignal.abort() }),
     ];
-    expect((await Promise.all(others)).map((each) => each.faults.length)).toEqual([4, 5, 0, 0, 0]);
+    expect((await Promise.all(others)).map((each) => each.faults.length)).toEqual([4, 6, 0, 0, 0]);
   });
 
   test("a refusal comes before the server acts, and a drop after", async () => {

@@ -91,11 +91,11 @@ describe("a reply", () => {
   test.for<[unknown, string]>([
     [
       "hello",
-      "A reply must be an object, with any of status, statusText, headers, json, text, body, events. To send a value, write { json: value } or { text: value }.",
+      "A reply must be an object, with any of status, statusText, headers, json, text, body, events, stalls. To send a value, write { json: value } or { text: value }.",
     ],
     [
       { id: 1 },
-      'A reply cannot have "id". Use any of status, statusText, headers, json, text, body, events.',
+      'A reply cannot have "id". Use any of status, statusText, headers, json, text, body, events, stalls.',
     ],
     [{ json: 1, text: "" }, "A reply has one body, and this has json and text. Keep one."],
     [{ status: 199 }, "`status` is a whole number from 200 to 999, and this is 199."],

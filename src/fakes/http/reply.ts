@@ -1,14 +1,16 @@
 import { inspect } from "node:util";
 import type { VirtualTime } from "../../engine/index.js";
-import { ANYTHING, checkFields, each } from "../../options/index.js";
+import { ANYTHING, checkFields, each, FLAG } from "../../options/index.js";
+import { tagOf } from "../../port-logic/realms.js";
 import { lazy } from "../load.js";
 import { bytesOf, isWhole, type Whole } from "./body.js";
+import { type HeaderList, plainHeaders } from "./plain-headers.js";
 import type { HttpReply, ServerSentEvent, Streamed } from "./types.js";
 
 const loadHttp = lazy<Pick<typeof import("node:http"), "STATUS_CODES">>("node:http");
 
 const BODY_FIELDS = ["json", "text", "body", "events"] as const;
-const FIELDS = each(["status", "statusText", "headers", ...BODY_FIELDS], ANYTHING);
+const FIELDS = { ...each(["status", "statusText", "headers", ...BODY_FIELDS], ANYTHING), stalls: FLAG };
 const EVENT_FIELDS = each(["data", "event", "id", "retry", "comment", "after"], ANYTHING);
 
 /** Statuses whose responses have no body. */
@@ -24,7 +26,7 @@ export interface Wire {
   readonly status: number;
   readonly statusText: string;
   /** Never changed, so one reply can answer many requests. */
-  readonly headers: Headers;
+  readonly headers: HeaderList;
   readonly body: Whole | OpenBody;
   /** Its `content-length` is 0 only because it names no body, which in answer to HEAD says nothing of a size. */
   readonly isLengthAssumed?: boolean;
@@ -130,32 +132,47 @@ function contentOf(reply: HttpReply, context: ReplyContext): Content {
   // Lone surrogates do not survive UTF-8.
   if (typeof value === "string")
     return { body: Buffer.from(value).toString(), type: "text/plain;charset=UTF-8" };
-  if (value instanceof ArrayBuffer) return { body: bytesOf(new Uint8Array(value)) };
+  if (tagOf(value) === "ArrayBuffer") return { body: bytesOf(new Uint8Array(value as ArrayBuffer)) };
   if (ArrayBuffer.isView(value))
     return { body: bytesOf(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)) };
-  if (value instanceof URLSearchParams)
+  if (tagOf(value) === "URLSearchParams")
     return { body: String(value), type: "application/x-www-form-urlencoded;charset=UTF-8" };
-  if (!(value instanceof Blob || value instanceof FormData))
+  if (!["Blob", "File", "FormData"].includes(tagOf(value) as string))
     return { body: opener("body", value as Streamed<unknown>) };
-  const encoded = new Response(value);
+  // Under jsdom, Vitest teaches Request to read that realm's forms and blobs, but not Response.
+  const encoded = new Request("http://localhost", { method: "POST", body: value as Blob });
   const bytes = context.time.holdFor("a reply's body", encoded.arrayBuffer());
   return {
     async *body() {
       yield await bytes;
     },
     type: encoded.headers.get("content-type"),
-    length: value instanceof Blob ? value.size : undefined,
+    length: (value as Partial<Blob>).size,
   };
 }
 
-function headersOf(given: HttpReply["headers"] = []): Headers {
+/** Sends the content, and never ends. Its length is not declared, or the client would take it for whole. */
+function stalling({ body, type }: Content): Content {
+  async function* thenNothing(chunks: Chunks): AsyncGenerator<unknown> {
+    yield* chunks;
+    await new Promise(() => {});
+  }
+  return { type, body: (gone) => thenNothing(isWhole(body) ? [body] : body(gone)) };
+}
+
+function headersOf(given: HttpReply["headers"] = {}): HeaderList {
+  const headers = plainHeaders(given) ?? platformHeaders(given);
+  const length = headers.get("content-length");
+  if (length !== null && !/^\d+$/.test(length))
+    throw new TypeError(`A reply's content-length is a whole number, and this is ${brief(length)}.`);
+  return headers;
+}
+
+function platformHeaders(given: NonNullable<HttpReply["headers"]>): Headers {
   const headers = new Headers();
   const entries = (Symbol.iterator in given ? given : Object.entries(given)) as Iterable<[string, unknown]>;
   for (const [name, values] of entries)
     for (const value of [values ?? []].flat()) headers.append(name, value as string);
-  const length = headers.get("content-length");
-  if (length !== null && !/^\d+$/.test(length))
-    throw new TypeError(`A reply's content-length is a whole number, and this is ${brief(length)}.`);
   return headers;
 }
 
@@ -173,11 +190,12 @@ export function toWire(reply: HttpReply, context: ReplyContext): Wire {
       `A reply's \`statusText\` is one line of Latin-1 text, and this is ${brief(statusText)}.`,
     );
   const headers = headersOf(reply.headers);
+  const content = contentOf(reply, context);
   const {
     body,
     type,
     length = isWhole(body) ? Buffer.byteLength(body) : undefined,
-  } = contentOf(reply, context);
+  } = reply.stalls ? stalling(content) : content;
   if (type && !headers.has("content-type")) headers.set("content-type", type);
   const isFramed = headers.has("content-length") || headers.has("transfer-encoding");
   if (length !== undefined && !isFramed && status !== 204 && status !== 304)

@@ -1,9 +1,11 @@
 import type { Engine, Seeded } from "../../engine/index.js";
 import { bytesOf, type Whole } from "./body.js";
+import { isPlain, plainHeaders } from "./plain-headers.js";
 import { referrerFor } from "./rules.js";
 import type { RecordedRequest } from "./types.js";
 
 const EXPECTS_BODY = ["POST", "PUT", "PATCH", "QUERY", "PROPFIND", "PROPPATCH"];
+const ADDED_BY_NODE_HTTP = ["host", "connection", "content-length", "transfer-encoding"];
 const SHAPES_KEPT = 1000;
 const CONDITIONS = ["if-modified-since", "if-none-match", "if-unmodified-since", "if-match", "if-range"];
 
@@ -69,8 +71,33 @@ function settingsOf(request: Request): Settings {
   return { method, headers, mode, cache, referrer, referrerPolicy, redirect, integrity };
 }
 
-const isPlain = (value: unknown): value is Record<string, unknown> =>
-  Object.getPrototypeOf(value ?? 0) === Object.prototype;
+const DEFAULTS = {
+  mode: "cors",
+  cache: "default",
+  referrer: "about:client",
+  referrerPolicy: "",
+  redirect: "follow",
+  integrity: "",
+} as const;
+
+/** The settings of options that leave Request nothing to refuse, change or add. They hold only text and a signal. */
+function plainSettings({
+  method = "GET",
+  headers: given,
+  body,
+  signal: _signal,
+  ...others
+}: RequestInit = {}): Settings | undefined {
+  const headers = plainHeaders(given);
+  const isBodyPlain = body === undefined || (method !== "GET" && headers?.has("content-type"));
+  if (!headers || !isBodyPlain || Object.keys(others).length > 0) return undefined;
+  if (!/^(?:GET|POST|PUT|PATCH|DELETE)$/.test(method)) return undefined;
+  return {
+    ...DEFAULTS,
+    method,
+    headers: Object.fromEntries([...headers].sort(([a], [b]) => (a < b ? -1 : 1))),
+  };
+}
 
 /** The same text for options that are bound to give the same settings. Undefined unless they are only text and a signal. */
 function shapeOf(init: unknown = {}): string | undefined {
@@ -92,13 +119,13 @@ export class ArgumentReader {
   read(input: Parameters<typeof fetch>[0], init: RequestInit | undefined): Outgoing {
     const shape = typeof input === "string" || input instanceof URL ? shapeOf(init) : undefined;
     let settings = this.#known.get(shape);
+    if (!settings && shape !== undefined) settings = this.#remember(shape, plainSettings(init));
     let url = settings && URL.parse(String(input));
     let request: Request | undefined;
     if (!settings || !url || url.username || url.password) {
       request = new Request(input, init);
-      settings = settingsOf(request);
+      settings = this.#remember(shape, settingsOf(request));
       url = new URL(request.url);
-      if (shape !== undefined && this.#known.size < SHAPES_KEPT) this.#known.set(shape, settings);
     }
     if (url.href.includes("#")) url.hash = "";
     const { method, headers, mode, cache, referrerPolicy } = settings;
@@ -107,6 +134,11 @@ export class ArgumentReader {
     const referrer = referrerFor(settings.referrer, referrerPolicy, url);
     const hop = { method, url, headers, body, isStreamed: false, mode, cache, referrer, referrerPolicy };
     return { hop, settings, request, given };
+  }
+
+  #remember<S extends Settings | undefined>(shape: string | undefined, settings: S): S {
+    if (settings && shape !== undefined && this.#known.size < SHAPES_KEPT) this.#known.set(shape, settings);
+    return settings;
   }
 }
 
@@ -201,7 +233,9 @@ export function recordOf(hop: Hop, time: number): RecordedRequest {
     json: parsed(text),
     time,
   };
-  const hidden = { bytes: { value: bytes }, callerHeaders: { value: { ...hop.headers } } };
+  const callerHeaders = { ...hop.headers };
+  if (hop.isVerbatim) for (const name of ADDED_BY_NODE_HTTP) delete callerHeaders[name];
+  const hidden = { bytes: { value: bytes }, callerHeaders: { value: callerHeaders } };
   return Object.defineProperties(record, hidden) as RecordedRequest;
 }
 

@@ -1,24 +1,22 @@
+import { tagOf } from "../../port-logic/realms.js";
 import { lazy } from "../load.js";
-import { bytesOf, type Flow, isWhole, type Whole } from "./body.js";
+import type { Flow, Whole } from "./body.js";
+import { streamOf } from "./feed.js";
+import { type HeaderList, toHeaders } from "./plain-headers.js";
 
 const loadThreads = lazy<{ markAsUncloneable?(this: void, value: object): void }>("node:worker_threads");
-
-/** How far a server can get ahead of a client that is not reading, as a socket's buffer lets it. */
-const READ_AHEAD = 65_536;
 
 /** All of a response but its body. */
 export interface Head {
   readonly status: number;
   readonly statusText: string;
-  readonly headers: Headers;
+  readonly headers: HeaderList;
   readonly url: string;
   readonly redirected: boolean;
   readonly type: "basic" | "cors";
 }
 
 // Servers such as @hono/node-server replace the global Request and Response, so `instanceof` cannot tell them.
-const tagOf = (value: unknown): unknown =>
-  (value as { [Symbol.toStringTag]?: unknown } | null)?.[Symbol.toStringTag];
 export const isRequest = (value: unknown): value is Request => tagOf(value) === "Request";
 export const isResponse = (value: unknown): value is Response => tagOf(value) === "Response";
 
@@ -26,80 +24,6 @@ let firstResponse: typeof Response | undefined;
 
 /** The global Response at the first use, whatever has replaced it since. */
 const responseClass = (): typeof Response => (firstResponse ??= Response);
-
-const listenersOf = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
-
-/**
- * Calls `listener` when the signal aborts, or at once if it has. Gives the function that stops listening.
- * A signal gets one listener however many calls share it, because Node warns about more than ten.
- */
-export function onAbort(
-  signal: AbortSignal | undefined,
-  listener: (reason: unknown) => void,
-): (() => void) | undefined {
-  if (!signal) return undefined;
-  if (signal.aborted) return void listener(signal.reason);
-  const listeners = listenersOf.get(signal) ?? listen(signal);
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-function listen(signal: AbortSignal): Set<(reason: unknown) => void> {
-  const listeners = new Set<(reason: unknown) => void>();
-  listenersOf.set(signal, listeners);
-  signal.addEventListener("abort", () => listeners.forEach((listener) => listener(signal.reason)));
-  return listeners;
-}
-
-/** Feeds a response's stream. It lets go of its source at the source's end, because the journal keeps every response. */
-class Feed {
-  readonly type = "bytes";
-  readonly #signal: AbortSignal | undefined;
-  #source: Whole | Flow | undefined;
-  #stopListening: (() => void) | undefined;
-  #failure: unknown;
-  #isCancelled = false;
-
-  constructor(source: Whole | Flow, signal: AbortSignal | undefined) {
-    this.#source = source;
-    this.#signal = signal;
-  }
-
-  start(controller: ReadableByteStreamController): void {
-    this.#stopListening = onAbort(this.#signal, (reason) => this.#fail(controller, reason));
-  }
-
-  async pull(controller: ReadableByteStreamController): Promise<void> {
-    const source = this.#source;
-    let chunk: Uint8Array | undefined;
-    try {
-      chunk = isWhole(source) ? bytesOf(source) : await source?.read();
-    } catch (error) {
-      this.#failure = error;
-      (source as Flow).cancel(error);
-    }
-    if (this.#isCancelled) return;
-    if (!chunk || isWhole(source)) this.#source = undefined;
-    if (chunk?.length) return controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
-    // The end, good or bad, comes after what was sent before it. Each read pulls again.
-    if (controller.desiredSize !== READ_AHEAD) return;
-    if (this.#failure) return this.#fail(controller, this.#failure);
-    this.#stopListening?.();
-    controller.close();
-    controller.byobRequest?.respond(0);
-  }
-
-  cancel(reason: unknown): void {
-    if (!isWhole(this.#source)) this.#source?.cancel(reason);
-    this.#isCancelled = true;
-    this.#stopListening?.();
-  }
-
-  #fail(controller: ReadableByteStreamController, error: unknown): void {
-    controller.error(error);
-    this.cancel(error);
-  }
-}
 
 function immutable(): never {
   throw new TypeError("immutable");
@@ -113,7 +37,6 @@ const READ_ONLY = { append: method(immutable), delete: method(immutable), set: m
  * costs more than all the rest of a call, so for plain text none is made until it is needed.
  */
 class FetchedResponse {
-  static #isLinked = false;
   readonly #head: Head;
   readonly #signal: AbortSignal | undefined;
   #headers: Headers | undefined;
@@ -122,7 +45,6 @@ class FetchedResponse {
   #wasTaken = false;
 
   constructor(head: Head, content: Response | string, signal: AbortSignal | undefined) {
-    if (!FetchedResponse.#isLinked) FetchedResponse.#link();
     this.#head = head;
     this.#signal = signal;
     this.#content = content;
@@ -130,9 +52,25 @@ class FetchedResponse {
     loadThreads().markAsUncloneable?.(this);
   }
 
-  /** Makes this class a Response. Naming `Response` loads Node's fetch, so it waits for the first use. */
-  static #link(): void {
-    FetchedResponse.#isLinked = true;
+  // Naming `Response` loads Node's fetch. So a proxy stands in for its prototype until something needs that.
+  static {
+    const { prototype } = this;
+    const mayBeMember = (key: PropertyKey): boolean =>
+      typeof key === "string" ? key !== "then" : key === Symbol.for("nodejs.util.inspect.custom");
+    const standIn = new Proxy(Object.defineProperty({}, Symbol.toStringTag, { value: "Response" }), {
+      getPrototypeOf: () => Object.getPrototypeOf(FetchedResponse.#link()),
+      has: (own, key) => key in (mayBeMember(key) ? FetchedResponse.#link() : own),
+      get: (own, key, receiver) =>
+        Reflect.get(mayBeMember(key) ? FetchedResponse.#link() : own, key, receiver),
+    });
+    Reflect.deleteProperty(prototype, "constructor");
+    for (const name of Object.getOwnPropertyNames(prototype))
+      Object.defineProperty(prototype, name, { enumerable: true });
+    Object.setPrototypeOf(prototype, standIn);
+  }
+
+  /** Makes this class a Response, and gives its prototype. */
+  static #link(): object {
     const { prototype } = FetchedResponse;
     const platform = responseClass();
     const members = Object.entries(Object.getOwnPropertyDescriptors(platform.prototype));
@@ -150,7 +88,7 @@ class FetchedResponse {
       });
     }
     Object.defineProperty(prototype, "constructor", method(platform));
-    Object.setPrototypeOf(prototype, platform.prototype);
+    return Object.setPrototypeOf(prototype, platform.prototype);
   }
 
   /** The body of a response that is plain text and has not been read, which saves making a stream. */
@@ -183,7 +121,7 @@ class FetchedResponse {
   }
 
   get headers(): Headers {
-    return (this.#headers ??= Object.defineProperties(new Headers(this.#head.headers), READ_ONLY));
+    return (this.#headers ??= Object.defineProperties(toHeaders(this.#head.headers), READ_ONLY));
   }
 
   clone(): FetchedResponse {
@@ -224,9 +162,8 @@ class FetchedResponse {
 export const unreadText = FetchedResponse.textOf;
 
 function streaming({ headers }: Head, body: Whole | Flow | null, signal: AbortSignal | undefined): Response {
-  const strategy = { highWaterMark: READ_AHEAD };
-  return new (responseClass())(body === null ? null : new ReadableStream(new Feed(body, signal), strategy), {
-    headers,
+  return new (responseClass())(body === null ? null : streamOf(body, signal), {
+    headers: [...headers],
   });
 }
 

@@ -1,10 +1,12 @@
 import { type Engine, isFailedAssertion, Problem } from "../../engine/index.js";
 import { type Flow, flowOf, isWhole, type Whole } from "./body.js";
 import { httpErrors } from "./errors.js";
+import { onAbort } from "./feed.js";
 import type { Params, Pattern } from "./pattern.js";
+import { toHeaders } from "./plain-headers.js";
 import { repeatable, type ReplyContext, replyOf, toWire, type Wire } from "./reply.js";
 import { type Hop, recordOf, RequestLog, wireHeaders } from "./request.js";
-import { isResponse, onAbort } from "./response.js";
+import { isResponse } from "./response.js";
 import { Router } from "./router.js";
 import type { HttpAnswer, HttpHandler, HttpReply, HttpRouteOptions, RecordedRequest } from "./types.js";
 
@@ -118,7 +120,7 @@ export class Server {
   #start(hop: Hop, wire: Wire, leave?: () => void): Started {
     const { body } = wire;
     if (wire.isLengthAssumed && hop.method === "HEAD") {
-      const headers = new Headers(wire.headers);
+      const headers = toHeaders(wire.headers);
       headers.delete("content-length");
       return { ...wire, headers, body: "" };
     }

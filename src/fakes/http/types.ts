@@ -40,6 +40,8 @@ export interface HttpReply {
   readonly body?: ConstructorParameters<typeof Response>[0] | Streamed<HttpChunk>;
   /** Sent as `text/event-stream`. A string is an event with that data. */
   readonly events?: Streamed<ServerSentEvent | string>;
+  /** The headers and the body above are sent, and then nothing more: the body never ends, and the connection stays open. */
+  readonly stalls?: boolean;
 }
 
 type NameIn<Text extends string> =

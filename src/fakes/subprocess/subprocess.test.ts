@@ -1,4 +1,3 @@
-import { portOf } from "../../engine/index.js";
 import { text } from "node:stream/consumers";
 import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
