@@ -27,7 +27,7 @@ export interface AiContractReply {
 }
 
 /** An `ai` port, and a provider behind it that a case can arrange. The fake is one as it stands. */
-export interface AiSubject extends Ai {
+export interface AiSubject extends Pick<Ai, "generateText" | "streamText"> {
   readonly model: LanguageModel;
   /** Queues replies, one for each request. */
   reply(this: void, replies: readonly AiContractReply[]): void;

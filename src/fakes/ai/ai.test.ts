@@ -6,7 +6,7 @@ import { aiContract, checkContract } from "../../contracts/index.js";
 import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { aiErrors, createFakePorts } from "../index.js";
-import { loadSdk } from "./sdk.js";
+import { checkVersion } from "./sdk.js";
 
 const ask = { model: "openai/gpt-5", prompt: "Hi" };
 const quiet = { ...ask, onError: () => {} };
@@ -48,8 +48,14 @@ test("a project without the SDK is told to install it", () => {
   const missing = () => {
     throw new Error("Cannot find package");
   };
-  expect(() => loadSdk(missing)).toThrow(
+  expect(() => checkVersion(missing)).toThrow(
     new Error('The ai port needs the "ai" package, version 6 or 7. Install it: npm install ai'),
+  );
+});
+
+test("a project with another version is told which it needs", () => {
+  expect(() => checkVersion(() => import.meta.resolve("zod/package.json"))).toThrow(
+    /^The ai port needs the "ai" package, version 6 or 7, and found 4\.\d+\.\d+\. Run: npm install ai@7$/,
   );
 });
 
@@ -286,7 +292,12 @@ describe("results", () => {
       steps[1]!.response.id,
       steps[0]!.toolCalls[0]!.toolCallId,
     ];
-    expect(ids.map((id) => id.replace(/[\dA-Za-z]{24}$/, ""))).toEqual(["call-", "resp_", "resp_", "call_"]);
+    expect(ids.map((id) => id.replace(/[\dA-Za-z]{24}$/, ""))).toEqual([
+      "call-",
+      "aitxt-",
+      "aitxt-",
+      "call_",
+    ]);
     expect(new Set(ids.map((id) => id.slice(5))).size).toBe(4);
   });
 
@@ -354,7 +365,7 @@ describe("an explorer's faults come out as the SDK's own behaviour", () => {
 
   test.for([
     ["rate-limit", { name: "AI_RetryError", lastError: { statusCode: 429 } }, 3],
-    ["unauthorized", { name: "AI_APICallError", statusCode: 401 }, 1],
+    ["unauthorized", { name: "GatewayAuthenticationError" }, 1],
     ["malformed-reply", { name: "AI_NoObjectGeneratedError", text: '{"coat', finishReason: "length" }, 2],
     ["connection-lost", { name: "AI_RetryError", lastError: { statusCode: 200 } }, 4],
     ["never-answers", { name: "TimeoutError" }, 1],
@@ -393,7 +404,7 @@ describe("runaway code", () => {
     const { ai, clock, journal } = createFakePorts({ limits: { calls: 4 } });
     ai.reply(callWeather);
     const message =
-      "ai.generateText was refused: after 10 requests, the ai port has had too many messages, streams or failures. The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
+      "ai.generateText was refused: after 10 requests, the ai port has had too many messages, streams, vectors or failures. The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
     const loop = () =>
       ai.generateText({ ...ask, tools, stopWhen: () => false }).catch(() => new Promise(() => {}));
     await expect(clock.run(loop)).rejects.toThrow(message);

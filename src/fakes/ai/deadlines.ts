@@ -1,6 +1,6 @@
 import type { Timer, VirtualTime } from "../../engine/index.js";
 import { timeoutError } from "../node-errors.js";
-import { isVersion6, type StreamPart } from "./sdk.js";
+import { isAtLeast } from "./sdk.js";
 
 /** The long form of the SDK's `timeout` option. */
 export interface Timeouts {
@@ -18,6 +18,21 @@ export type Tools = Record<string, { execute?: Execute }>;
 /** Which timeout, in the words of the SDK's errors. */
 type Label = "Total" | "Step" | "First chunk" | "Chunk";
 
+/** The version of the SDK that brought each timeout. An earlier one ignores it. */
+const SINCE: Record<keyof Timeouts, string> = {
+  totalMs: "6.0.14",
+  stepMs: "6.0.23",
+  chunkMs: "6.0.24",
+  toolMs: "7.0.0",
+  tools: "7.0.0",
+  firstChunkMs: "7.0.35",
+};
+
+function known(timeouts: Timeouts): Timeouts {
+  const names = (Object.keys(SINCE) as (keyof Timeouts)[]).filter((name) => isAtLeast(SINCE[name]));
+  return Object.fromEntries(names.map((name) => [name, timeouts[name]]));
+}
+
 const SOURCE = "ai's timeout";
 
 /** A call's `timeout`, on virtual time. It aborts with the SDK's own reasons. */
@@ -32,7 +47,7 @@ export class Deadlines {
 
   constructor(time: VirtualTime, timeout: number | Timeouts, callers: AbortSignal | undefined) {
     this.#time = time;
-    this.timeouts = typeof timeout === "number" ? { totalMs: timeout } : timeout;
+    this.timeouts = known(typeof timeout === "number" ? { totalMs: timeout } : timeout);
     const { totalMs, stepMs } = this.timeouts;
     // oxlint-disable-next-line no-restricted-properties -- Only to throw for a bad number, as it does in the SDK.
     if (totalMs != null && totalMs >>> 0 !== totalMs) AbortSignal.timeout(totalMs);
@@ -55,14 +70,14 @@ export class Deadlines {
   }
 
   streamBegan(): void {
-    if (!isVersion6()) this.#start("First chunk", this.timeouts.firstChunkMs);
+    this.#start("First chunk", this.timeouts.firstChunkMs);
   }
 
-  /** Version 6 times the gaps between all the parts of a step; version 7 only those between the model's chunks. */
-  streamGave(part: "chunk" | StreamPart["type"] | undefined): void {
+  /** Earlier versions time the gaps between all the parts of a step; later ones only those between the model's chunks. */
+  streamGave(part: "chunk" | "other" | "end"): void {
     if (part === "chunk") this.#stop("First chunk");
-    if (part === "chunk" || (part && isVersion6())) this.#start("Chunk", this.timeouts.chunkMs);
-    else if (part === "finish" || part === "error") {
+    if (part === "chunk" || !isAtLeast(SINCE.firstChunkMs)) this.#start("Chunk", this.timeouts.chunkMs);
+    else if (part === "end" && isAtLeast("7.0.136")) {
       this.#stop("First chunk");
       this.#stop("Chunk");
     }
@@ -72,12 +87,12 @@ export class Deadlines {
   sdkGave(type: string): void {
     if (type === "finish" || type === "error") this.clear();
     else if (type === "finish-step") this.#stop("Chunk");
-    else if (type === "tool-result" && isVersion6()) this.#start("Chunk", this.timeouts.chunkMs);
+    else if (type === "tool-result" && !isAtLeast(SINCE.firstChunkMs))
+      this.#start("Chunk", this.timeouts.chunkMs);
   }
 
   /** The same tools, each with its own timeout added to the signal that it is given. */
   limitTools(tools: Tools): Tools {
-    if (isVersion6()) return tools;
     const limited = Object.entries(tools).map(([name, tool]) => {
       const ms = this.timeouts.tools?.[`${name}Ms`] ?? this.timeouts.toolMs;
       const execute = tool.execute?.bind(tool);
@@ -114,10 +129,11 @@ export class Deadlines {
   #start(label: Label, ms: number | undefined): void {
     this.#stop(label);
     if (ms == null || this.signal.aborted) return;
-    const reason = (): DOMException =>
-      label === "Total"
-        ? timeoutError()
-        : new DOMException(`${label} timeout of ${ms}ms exceeded`, "TimeoutError");
+    const reason = (): DOMException | undefined => {
+      if (label === "Total") return timeoutError();
+      if (!isAtLeast("6.0.221")) return undefined;
+      return new DOMException(`${label} timeout of ${ms}ms exceeded`, "TimeoutError");
+    };
     const delay = ms >= 1 ? Math.trunc(ms) : 1;
     this.#timers.set(
       label,

@@ -1,15 +1,24 @@
 import type { APICallError, RetryError } from "ai";
+import { httpErrors } from "../http/errors.js";
 import { lazy } from "../load.js";
-import { timeoutError, withCode } from "../node-errors.js";
+import { timeoutError } from "../node-errors.js";
 import type { AiProviderError } from "./reply.js";
 import { isVersion6, sdk } from "./sdk.js";
 
 const URL = "https://ai.invalid/v1/chat/completions";
 const loadHttp = lazy<typeof import("node:http")>("node:http");
 
-/** What a provider says went wrong, in a response's body or in the middle of a stream. */
-export function errorDetails({ status, message }: AiProviderError): { message: string; code: number } {
-  return { message: message ?? loadHttp().STATUS_CODES[status] ?? "Provider Error", code: status };
+/** What a provider says went wrong. */
+export const messageOf = ({ status, message }: AiProviderError): string =>
+  message ?? loadHttp().STATUS_CODES[status] ?? "Provider Error";
+
+/** An error of a provider that the fake stands in for, in a response's body or in the middle of a stream. */
+export function errorDetails(error: AiProviderError): object {
+  return {
+    message: messageOf(error),
+    code: error.code ?? error.status,
+    ...(error.type && { type: error.type }),
+  };
 }
 
 /** The SDK's error for a response with a failing status. */
@@ -17,7 +26,7 @@ export function statusError(error: AiProviderError, requestBodyValues: unknown =
   const data = { error: errorDetails(error) };
   const headers = Object.entries(error.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
   return new (sdk().APICallError)({
-    message: data.error.message,
+    message: messageOf(error),
     url: URL,
     requestBodyValues,
     statusCode: error.status,
@@ -29,14 +38,11 @@ export function statusError(error: AiProviderError, requestBodyValues: unknown =
 
 /** The SDK's error for a connection that closed before the response began, or in the middle of it. */
 export function disconnectError(hadBegun: boolean, requestBodyValues: unknown = {}): APICallError {
-  const closed = withCode(
-    Object.assign(new Error("other side closed"), { name: "SocketError" }),
-    "UND_ERR_SOCKET",
-  );
+  const closed = httpErrors.dropped().cause as Error;
   const details = hadBegun
     ? {
         message: "Failed to process successful response",
-        cause: new TypeError("terminated", { cause: closed }),
+        cause: httpErrors.cutShort(),
         statusCode: 200,
         responseHeaders: { "content-type": "application/json" },
       }
@@ -45,8 +51,9 @@ export function disconnectError(hadBegun: boolean, requestBodyValues: unknown = 
 }
 
 /**
- * The SDK's real failures, complete, for `journal.on(ai.generateText).rejects(…)`.
- * To have the SDK meet a failure and retry it, script it instead: `ai.reply({ error: { status } })`.
+ * The failures of a provider's model, complete, for `journal.on(ai.generateText).rejects(…)`.
+ * A model named by a string fails with the gateway's classes instead. To get those, or to have the
+ * SDK meet a failure and retry it, script it: `ai.reply({ error: { status } })`.
  */
 export const aiErrors = {
   /** The provider answered with this status. */

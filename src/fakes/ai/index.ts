@@ -1,12 +1,15 @@
 import { type Effect, type Engine, type Entry, Method, PORT, recordedFunction } from "../../engine/index.js";
 import type { Ai } from "../../ports/ai.js";
-import { ANSWER, EVERY_URL, type Linked, type Options, SdkCall, specificationVersion } from "./call.js";
+import { type Options, SdkCall } from "./call.js";
+import { FetchMethod } from "./fetch.js";
+import { guardTools } from "./guard.js";
+import { createModel } from "./model.js";
 import { AiPort } from "./port.js";
 import { Provider } from "./provider.js";
 import { type AiScript, toAnswers } from "./reply.js";
 import type { AiRequest } from "./request.js";
-import { Retries } from "./retries.js";
 import { importSdk, type Model, sdk } from "./sdk.js";
+import type { AiEmbeddings } from "./vectors.js";
 
 /** The real AI SDK over a scripted model. Whatever model a call names, the script answers. */
 export interface FakeAi extends Ai {
@@ -15,24 +18,26 @@ export interface FakeAi extends Ai {
    * used up in order, one entry for each request: that is each step, and each retry.
    */
   reply(this: void, script: AiScript): void;
+  /** Scripts the vectors of texts, where similarity matters. Any other text has a vector that depends only on it. */
+  embeddings(this: void, vectors: AiEmbeddings): void;
   /** What the model was asked, in order. */
   readonly requests: readonly AiRequest[];
   /** The scripted model, for agents, middleware and whatever else in the SDK takes a model. */
   readonly model: Model;
+  /** A `fetch` for a provider's own client. It answers in the wire formats of OpenAI, Anthropic and the AI Gateway. */
+  readonly fetch: typeof fetch;
 }
-
-const MODEL_NAME = { provider: "stillport", modelId: "fake" };
 
 /** A delayed or held call starts later, by when the caller may have added to its conversation. */
 function withOwnLists(given: Options): Options {
   const options = { ...given };
-  for (const key of ["prompt", "messages"] as const) {
+  for (const key of ["prompt", "messages", "values"] as const) {
     if (Array.isArray(given[key])) options[key] = [...(given[key] as unknown[])];
   }
   return options;
 }
 
-/** `generateText` or `streamText`. */
+/** A function of the SDK. */
 class SdkMethod extends Method {
   override invoke([given]: unknown[]): unknown {
     const options = this.scripts ? withOwnLists(given as Options) : (given as Options | undefined);
@@ -49,63 +54,36 @@ class SdkMethod extends Method {
   }
 }
 
-/** `doGenerate` or `doStream`. A retry enters the journal when it is due. */
-class ModelMethod extends Method {
-  readonly #retries = new Retries(this.port.engine.time);
-
-  override invoke(args: unknown[]): unknown {
-    const options = args[0] as Linked;
-    return (
-      options[ANSWER]?.(options, this.name === "model.doStream") ??
-      this.#retries.attempt(options, () => super.invoke(args) as Promise<unknown>)
-    );
-  }
-}
-
-function createModel(port: AiPort, provider: Provider): Model {
-  const method = (name: string, isStream: boolean): never => {
-    const effect: Effect = ([options], call) =>
-      provider.answer(call, MODEL_NAME, options as Linked, isStream);
-    return recordedFunction(new ModelMethod(port, name, effect, "prompt")) as never;
-  };
-  const model: Model = {
-    get specificationVersion() {
-      return specificationVersion();
-    },
-    ...MODEL_NAME,
-    supportedUrls: EVERY_URL,
-    doGenerate: method("model.doGenerate", false),
-    doStream: method("model.doStream", true),
-  };
-  return Object.defineProperty(model, PORT, { value: port });
-}
-
 export function createFakeAi(engine: Engine): FakeAi {
   const port = new AiPort(engine);
   const provider = new Provider(engine);
   // The provider waits for a turn before each request, so the pipeline need not.
   const method = (name: string, effect: Effect): never =>
     recordedFunction(new SdkMethod(port, name, effect, "prompt")) as never;
-  function generate(options: unknown, call: Entry): Promise<unknown> {
-    try {
-      return sdk().generateText(new SdkCall(call, provider, options as Options).forGenerate() as never);
-    } catch (error) {
-      return Promise.reject(error);
-    }
+  function run(name: keyof Ai, prepare: keyof SdkCall, given: Options, call: Entry): unknown {
+    const options = new SdkCall(call, provider, given)[prepare]();
+    const start = (): unknown => (sdk()[name] as (options: Options) => unknown)(options);
+    return given.tools ? guardTools(call, start) : start();
   }
-  let model: Model | undefined;
-  const fake: FakeAi = {
-    generateText: method("generateText", ([options], call) => {
+  const asyncMethod = (name: keyof Ai, prepare: keyof SdkCall): never =>
+    method(name, async ([given], call) => {
       try {
         sdk();
       } catch (error) {
-        return engine.time.holdFor("loading ai", importSdk(error)).then(() => generate(options, call));
+        await engine.time.holdFor("loading ai", importSdk(error));
       }
-      return generate(options, call);
-    }),
-    streamText: method("streamText", ([options], call) =>
-      sdk().streamText(new SdkCall(call, provider, options as Options).forStream() as never),
+      return run(name, prepare, given as Options, call);
+    });
+  let model: Model | undefined;
+  const fake: FakeAi = {
+    generateText: asyncMethod("generateText", "forGenerate"),
+    streamText: method("streamText", ([given], call) =>
+      run("streamText", "forStream", given as Options, call),
     ),
+    embed: asyncMethod("embed", "forEmbed"),
+    embedMany: asyncMethod("embedMany", "forEmbed"),
+    fetch: recordedFunction(new FetchMethod(port, provider)) as never,
+    embeddings: (vectors) => provider.vectors.script(vectors),
     reply(script, ...others: unknown[]) {
       if (others.length > 0)
         throw new TypeError(

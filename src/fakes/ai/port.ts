@@ -7,10 +7,11 @@ import {
   Port,
   type PortTraits,
 } from "../../engine/index.js";
+import { replyText } from "./completion.js";
 import { Deadlines, type Timeouts } from "./deadlines.js";
+import { refusal } from "./guard.js";
 import type { Reply } from "./reply.js";
 import { type AiMessage, type AiRequest, textOf } from "./request.js";
-import { replyText } from "./response.js";
 
 /** Gives the reply to a request in place of the script, which it may consult. */
 type ReplyOverride = (scripted: () => Reply | Promise<Reply>, request: AiRequest) => Reply | Promise<Reply>;
@@ -18,6 +19,8 @@ type ReplyOverride = (scripted: () => Reply | Promise<Reply>, request: AiRequest
 /** What passes between the SDK and the provider during one call in the journal. */
 export interface Exchange {
   readonly replies: Reply[];
+  /** The prompt of its first request. */
+  prompt?: string;
   readonly deadlines: Deadlines | undefined;
   fault: ReplyOverride | undefined;
 }
@@ -25,11 +28,17 @@ export interface Exchange {
 interface Options {
   readonly prompt?: string | readonly AiMessage[];
   readonly messages?: readonly AiMessage[];
+  readonly value?: string;
+  readonly values?: readonly string[];
   readonly abortSignal?: AbortSignal;
   readonly timeout?: number | Timeouts;
 }
 
 const optionsOf = (call: Call): Options => call.args[0] ?? {};
+const isFetch = (call: Call): boolean => call.method === "fetch";
+const isEmbedding = (call: Call): boolean => call.method === "embed" || call.method === "embedMany";
+const signalOf = (call: Call): AbortSignal | undefined =>
+  isFetch(call) ? ((call.args[1] as RequestInit).signal ?? undefined) : optionsOf(call).abortSignal;
 const aiPortOf = (call: Call): AiPort => (call as Entry).owner.port as AiPort;
 
 /** A call's exchange. The first to ask for it, a gate or the effect, starts the call's timeouts. */
@@ -38,7 +47,8 @@ export function exchangeOf(call: Call): Exchange {
   let exchange = exchanges.get(call);
   if (!exchange) {
     const { timeout, abortSignal } = optionsOf(call);
-    const deadlines = timeout == null ? undefined : new Deadlines(engine.time, timeout, abortSignal);
+    const deadlines =
+      timeout == null || isEmbedding(call) ? undefined : new Deadlines(engine.time, timeout, abortSignal);
     exchanges.set(call, (exchange = { replies: [], deadlines, fault: undefined }));
   }
   return exchange;
@@ -73,22 +83,31 @@ function cutShort(ending: Reply): ReplyOverride {
   };
 }
 
+const MALFORMED = fault("malformed-reply", "the reply was cut off at the token limit", () =>
+  cutShort({ finishReason: "length" }),
+);
+
 const FAULTS = [
   fault("rate-limit", "the provider answered 429", () => () => ({ error: { status: 429 } })),
   fault("unauthorized", "the provider refused the API key", () => () => ({ error: { status: 401 } })),
-  fault("malformed-reply", "the reply was cut off at the token limit", () =>
-    cutShort({ finishReason: "length" }),
-  ),
+  MALFORMED,
   fault("connection-lost", "the connection dropped during the last reply", () =>
     cutShort({ disconnect: true }),
   ),
   { ...fault("never-answers", "the model never answered", () => () => ({ delayMs: Infinity })), hangs: true },
 ];
 
+const EMBEDDING_FAULTS = FAULTS.filter((each) => each !== MALFORMED);
+
 const quote = (text: string, call: Call): string =>
   JSON.stringify(clip(text, 60, aiPortOf(call).engine.redactor));
 
-function showReply({ error, disconnect, toolCalls, json, text = "", delayMs }: Reply, call: Call): string {
+/** How the provider answers a request for embeddings that does not fail. */
+export const VECTORS: Reply = {};
+
+function showReply(reply: Reply, call: Call): string {
+  const { error, disconnect, toolCalls, json, text = "", delayMs } = reply;
+  if (reply === VECTORS) return "vectors";
   if (delayMs === Infinity) return "no answer";
   const said = json ?? quote(typeof text === "string" ? text : text.join(""), call);
   const calls = toolCalls?.map(({ name }) => `${name}()`) ?? [];
@@ -101,11 +120,12 @@ const TRAITS: PortTraits = {
   retriesWithin: true,
   timeoutHint: "{ abortSignal: clock.timeout(ms) }",
   callLimit: 20_000,
-  signal: (call) => exchangeOf(call).deadlines?.signal ?? optionsOf(call).abortSignal,
+  signal: (call) => exchangeOf(call).deadlines?.signal ?? signalOf(call),
   // Not `isRemote`: `streamText` answers at once, so going unanswered has to happen in the provider.
-  faults: () => FAULTS,
+  faults: (call) => (isEmbedding(call) ? EMBEDDING_FAULTS : FAULTS),
   showArgs(call) {
-    const { messages, prompt = messages } = optionsOf(call);
+    if (isFetch(call)) return quote(aiPortOf(call).exchanges.get(call)?.prompt ?? String(call.args[0]), call);
+    const { values, value = values?.join?.("\n"), messages, prompt = messages ?? value } = optionsOf(call);
     const content = Array.isArray(prompt)
       ? (prompt as AiMessage[]).findLast((message) => message?.role === "user")?.content
       : prompt;
@@ -121,8 +141,11 @@ const TRAITS: PortTraits = {
 /** The `ai` port, as the engine sees it. */
 export class AiPort extends Port {
   readonly exchanges: Map<Call, Exchange> = new Map();
+  /** The SDK has been given `ai.model` outside the port, where the fake sees no other model that it is led to. */
+  hasLentModel = false;
 
   constructor(engine: Engine) {
-    super(engine, "ai", TRAITS);
+    const traits = { ...TRAITS, refusal: (url: URL, agent: string) => refusal(this, url, agent) };
+    super(engine, "ai", traits);
   }
 }

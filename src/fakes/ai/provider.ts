@@ -1,9 +1,10 @@
 import { clip, count, type Engine, type Entry, type Script } from "../../engine/index.js";
-import { exchangeOf } from "./port.js";
+import { Completion } from "./completion.js";
+import { Delivery } from "./delivery.js";
+import { exchangeOf, VECTORS } from "./port.js";
 import { type Answer, type Reply, toReply } from "./reply.js";
-import { type AiRequest, type ModelName, toRequest } from "./request.js";
-import { ModelResponse } from "./response.js";
-import type { Generated, ModelOptions, Streamed } from "./sdk.js";
+import type { AiRequest, Asked } from "./request.js";
+import { Vectors } from "./vectors.js";
 
 const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /**
@@ -13,6 +14,16 @@ const ID_ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvw
 const SIZE_FOR_EACH_CALL = 25;
 /** A stream keeps much besides its chunks, and a retried failure takes a real millisecond. */
 const SIZE_OF_A_STREAM_OR_FAILURE = 100;
+
+/** A vector counts as one message for each so many numbers. */
+const NUMBERS_IN_A_MESSAGE = 128;
+
+/** Whether it is a failure and nothing else, which is all that a request for embeddings takes from the script. */
+function isOnlyFailure(answer: Answer | undefined): boolean {
+  if (typeof answer !== "object" || answer.text || answer.json || answer.reasoning || answer.toolCalls)
+    return false;
+  return Boolean(answer.error ?? answer.disconnect) || answer.delayMs === Infinity;
+}
 
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;
@@ -27,6 +38,7 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Pr
 export class Provider {
   readonly requests: AiRequest[] = [];
   readonly script: Script<Answer>;
+  readonly vectors: Vectors;
   readonly #engine: Engine;
   #idStem: string | undefined;
   #ids = 0;
@@ -35,6 +47,7 @@ export class Provider {
   constructor(engine: Engine) {
     this.#engine = engine;
     this.script = engine.script("ai.reply", "reply");
+    this.vectors = new Vectors(engine.problems);
   }
 
   /** An id of the SDK's usual length, which depends only on the seed and on how many came before. */
@@ -44,34 +57,44 @@ export class Provider {
   };
 
   /** Answers one request, made on behalf of the journal's `call`, on a later turn. */
-  async answer(
-    call: Entry,
-    model: ModelName,
-    options: ModelOptions,
-    isStream: boolean,
-  ): Promise<Generated | Streamed> {
+  async answer(call: Entry, asked: Asked, signal: AbortSignal | undefined): Promise<Delivery> {
     const { time } = this.#engine;
-    const { abortSignal: signal } = options;
-    const request = toRequest(model, options, isStream, time.now);
+    const request = { ...asked, time: time.now };
     await time.turns.next();
     signal?.throwIfAborted();
     if (this.#engine.isHalted) return new Promise(() => {});
     this.#checkLimits(call, request);
     this.requests.push(request);
     const exchange = exchangeOf(call);
-    const scripted = (): Reply | Promise<Reply> => this.#next(call, request, signal);
+    exchange.prompt ??= request.prompt;
+    let taken: Answer | undefined;
+    const scripted = (): Reply | Promise<Reply> => {
+      if (request.values && !isOnlyFailure(this.script.peek())) return VECTORS;
+      const isListed = this.script.left > 0;
+      const answer = this.script.next();
+      if (isListed) taken = answer;
+      return this.#resolve(answer, call, request, signal);
+    };
     const next = exchange.fault ? exchange.fault(scripted, request) : scripted();
     const reply = next instanceof Promise ? await next : next;
+    // A client's retry is another call to `fetch`, and needs the reply that the fault has spoilt.
+    if (call.method === "fetch" && exchange.fault && reply.disconnect && taken && !isOnlyFailure(taken))
+      this.script.putBack(taken);
     exchange.replies.push(reply);
-    const response = new ModelResponse(time, this.newId, request, reply, signal);
-    if (isStream || reply.error || reply.disconnect) this.#size += SIZE_OF_A_STREAM_OR_FAILURE;
-    if (!isStream) return response.whole();
-    this.#size += response.chunkCount;
-    return response.stream(exchange.deadlines);
+    const vectors = reply === VECTORS ? this.vectors.of(request) : [];
+    const completion = new Completion(request, reply, this.newId, vectors);
+    if (request.stream || reply.error || reply.disconnect) this.#size += SIZE_OF_A_STREAM_OR_FAILURE;
+    if (request.stream) this.#size += completion.chunkCount;
+    for (const { length } of vectors) this.#size += length / NUMBERS_IN_A_MESSAGE;
+    return new Delivery(time, completion, signal, exchange.deadlines);
   }
 
-  #next(call: Entry, request: AiRequest, signal: AbortSignal | undefined): Reply | Promise<Reply> {
-    const answer = this.script.next();
+  #resolve(
+    answer: Answer | undefined,
+    call: Entry,
+    request: AiRequest,
+    signal: AbortSignal | undefined,
+  ): Reply | Promise<Reply> {
     if (typeof answer === "function") return unlessAborted(this.#ask(answer, request), signal);
     if (answer) return answer;
     const { problems, redactor } = this.#engine;
@@ -108,7 +131,7 @@ export class Provider {
     this.#size += request.messages.length;
     if (this.#size <= port.usage.callLimit * SIZE_FOR_EACH_CALL) return;
     const message =
-      `${owner.label} was refused: after ${count(this.requests.length, "request")}, the ai port has had too many messages, streams or failures. ` +
+      `${owner.label} was refused: after ${count(this.requests.length, "request")}, the ai port has had too many messages, streams, vectors or failures. ` +
       "The code is probably in an endless loop; give its steps, turns or retries an end. If the work really is that large, raise `limits.calls`.";
     const error =
       port.usage.countRefusal() === 1 ? this.#engine.problems.report("limit", message) : new Error(message);

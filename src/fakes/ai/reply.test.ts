@@ -48,37 +48,40 @@ describe("a script", () => {
 
 describe("a bad script fails where it is given", () => {
   test.for<[unknown, string]>([
-    [
-      { txt: "Hi" },
-      'there is no field "txt". The fields are text, object, toolCalls, reasoning, finishReason, usage, error, disconnect, delayMs, chunkDelayMs',
-    ],
-    [
-      ["ok", { usage: { promptTokens: 1 } }],
-      'usage: there is no field "promptTokens". The fields are inputTokens, outputTokens, totalTokens, cacheReadTokens, reasoningTokens',
-    ],
+    [{ txt: "Hi" }, ' cannot have "txt". Use any of text, object, toolCalls, reasoning, sources,'],
+    [["ok", { usage: { promptTokens: 1 } }], `'s usage cannot have "promptTokens". Use any of inputTokens,`],
     [
       { toolCalls: [{ name: "a", args: {} }] },
-      'toolCalls.0: there is no field "args". The fields are name, input, id',
+      `'s tool call cannot have "args". Use any of name, input, id.`,
     ],
-    [{ toolCalls: [{ name: "a", input: 1n }] }, "toolCalls.0.input: Do not know how to serialize a BigInt"],
-    [{ toolCalls: [{ name: "" }] }, "toolCalls.0.name: Too small: expected string to have >=1 characters"],
-    [{ error: 429 }, "error: Invalid input: expected object, received number"],
-    [{ error: { status: 200 } }, "error.status: Too small: expected number to be >=400"],
-    [{ error: { status: 600 } }, "error.status: Too big: expected number to be <=599"],
     [
-      { text: 1, delayMs: -1 },
-      "text: expected a string, or a list of chunks; delayMs: expected milliseconds from 0",
+      { toolCalls: [{ name: "a", input: 1n }] },
+      "'s tool input has no JSON: Do not know how to serialize a BigInt",
     ],
-    [{ chunkDelayMs: "5" }, "chunkDelayMs: expected milliseconds from 0"],
-    [{ object: Symbol("a") }, "object: Symbol(a) has no JSON"],
-    [{ text: "", object: {} }, "give text or object, not both"],
-    [{ error: { status: 500 }, disconnect: true }, "give error or disconnect, not both"],
-    [{ usage: { inputTokens: 1, cacheReadTokens: 2 } }, "usage: cacheReadTokens is over inputTokens"],
-    [{ usage: { outputTokens: 1, reasoningTokens: 2 } }, "usage: reasoningTokens is over outputTokens"],
+    [{ toolCalls: [{ name: "" }] }, `'s tool call: "name" must be a string that is not empty.`],
+    [{ toolCalls: [{}] }, `'s tool call needs "name".`],
+    [{ sources: [{ title: "A" }] }, `'s source needs "url".`],
+    [
+      { providerMetadata: { openai: 1 } },
+      ': "providerMetadata" must be an object in which each value is an object.',
+    ],
+    [{ error: 429 }, ': "error" must be an object.'],
+    [{ error: {} }, `'s error needs "status".`],
+    [{ error: { status: 200 } }, `'s error: "status" must be a whole number from 400 to 599.`],
+    [{ error: { status: 600 } }, `'s error: "status" must be a whole number from 400 to 599.`],
+    [{ text: 1 }, ': "text" must be a string, or a list in which each item is a string.'],
+    [{ delayMs: -1 }, ': "delayMs" must be milliseconds from 0.'],
+    [{ chunkDelayMs: "5" }, ': "chunkDelayMs" must be milliseconds from 0.'],
+    [{ object: Symbol("a") }, "'s object has no JSON: it is a symbol."],
+    [{ text: "", object: {} }, ": give text or object, not both."],
+    [{ error: { status: 500 }, disconnect: true }, ": give error or disconnect, not both."],
+    [
+      { usage: { inputTokens: 1, cacheReadTokens: 1, cacheWriteTokens: 1 } },
+      ": cacheReadTokens and cacheWriteTokens are parts",
+    ],
+    [{ usage: { outputTokens: 1, reasoningTokens: 2 } }, ": reasoningTokens is a part of outputTokens"],
   ])("%o", ([script, fault], { ai }) => {
-    expect(() => ai.reply(script as AiScript)).toThrow(
-      new TypeError(`ai.reply was given a bad reply: ${fault}.`),
-    );
+    expect(() => ai.reply(script as AiScript)).toThrow(`ai.reply was given a bad reply. The reply${fault}`);
   });
 
   test.for<[unknown, string]>([
@@ -161,6 +164,23 @@ describe("a reply", () => {
   });
 });
 
+test.for(["generateText", "streamText"] as const)(
+  "%s gives sources, provider metadata and cache writes",
+  async (method, { ai }) => {
+    const providerMetadata = { gateway: { cost: "0.01" } };
+    const usage = { inputTokens: 10, cacheReadTokens: 2, cacheWriteTokens: 3 };
+    ai.reply({ text: "Hi", sources: [{ url: "https://a.test/", title: "A" }], providerMetadata, usage });
+    const result = await ai[method](ask);
+    expect(await result.sources).toMatchObject([{ sourceType: "url", url: "https://a.test/", title: "A" }]);
+    expect(await result.providerMetadata).toEqual(providerMetadata);
+    expect((await result.usage).inputTokenDetails).toEqual({
+      noCacheTokens: 5,
+      cacheReadTokens: 2,
+      cacheWriteTokens: 3,
+    });
+  },
+);
+
 describe("a stream", () => {
   test("gives text word by word", async ({ ai }) => {
     ai.reply("  Hello, wörld 😀 again");
@@ -221,8 +241,7 @@ describe("a stream", () => {
     await expect(reading).rejects.toMatchObject({
       message: "Failed to process successful response",
       statusCode: 200,
-      requestBodyValues: { model: "m", messages: [{ role: "user", content: "Hi" }] },
-      responseHeaders: { "content-type": "application/json" },
+      responseHeaders: { "content-type": "text/event-stream" },
       cause: { message: "terminated", cause: { name: "SocketError", code: "UND_ERR_SOCKET" } },
     });
     expect([chunks, clock.pending]).toEqual([["a ", "b"], []]);
@@ -272,7 +291,9 @@ describe("aiErrors", () => {
 
   test("gives what a call really ends in", async ({ ai, clock }) => {
     ai.reply({ error: { status: 429 } });
-    const real = (await clock.run(() => say(ai)).catch((error: unknown) => error)) as RetryError;
+    const real = (await clock
+      .run(() => ai.generateText({ ...ask, model: ai.model }))
+      .catch((error: unknown) => error)) as RetryError;
     expect(aiErrors.retriesExhausted()).toBeInstanceOf(RetryError);
     expect(aiErrors.retriesExhausted()).toMatchObject({
       message: real.message,

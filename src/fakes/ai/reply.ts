@@ -1,6 +1,19 @@
 import { inspect } from "node:util";
-import type { RefinementCtx, ZodType } from "zod";
-import { loadZod } from "../load.js";
+import {
+  ANYTHING,
+  badArgument,
+  checkFields,
+  each,
+  either,
+  type FieldRule,
+  FLAG,
+  isRecord,
+  listOf,
+  oneOf,
+  RECORD,
+  TEXT,
+  wholeNumberFrom,
+} from "../../options/index.js";
 import type { AiRequest } from "./request.js";
 
 const FINISH_REASONS = ["stop", "length", "content-filter", "tool-calls", "error", "other"] as const;
@@ -13,6 +26,10 @@ export interface AiProviderError {
   readonly headers?: Readonly<Record<string, string>>;
   /** By default, the name of the status. */
   readonly message?: string;
+  /** The `type` in the error's body, such as `model_not_found`. By default, the provider's own for that status. */
+  readonly type?: string;
+  /** The `code` in the error's body, such as `insufficient_quota`. */
+  readonly code?: string;
 }
 
 /** What the model does with one request. `{}` is an empty reply. */
@@ -24,6 +41,10 @@ export interface AiReply {
   /** An `input` that is a string is sent as it is, so it can be invalid JSON. */
   readonly toolCalls?: readonly { readonly name: string; readonly input?: unknown; readonly id?: string }[];
   readonly reasoning?: string;
+  /** The pages that the text cites. */
+  readonly sources?: readonly { readonly url: string; readonly title?: string; readonly id?: string }[];
+  /** The AI SDK's `providerMetadata`, by provider. OpenAI's and Anthropic's wire formats have no place for it. */
+  readonly providerMetadata?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
   /** By default `tool-calls` if there are any, and otherwise `stop`. */
   readonly finishReason?: (typeof FINISH_REASONS)[number];
   /** By default, a token for every four characters of text. */
@@ -34,6 +55,8 @@ export interface AiReply {
     readonly totalTokens?: number;
     /** The part of `inputTokens` that was read from a cache. */
     readonly cacheReadTokens?: number;
+    /** The part of `inputTokens` that was written to a cache. */
+    readonly cacheWriteTokens?: number;
     /** The part of `outputTokens` that was reasoning. */
     readonly reasoningTokens?: number;
   };
@@ -61,85 +84,94 @@ export interface Reply extends Omit<AiReply, "object" | "toolCalls"> {
 
 export type Answer = Reply | Responder;
 
-function toJson(value: unknown, context: RefinementCtx): string {
+const NAME: FieldRule = ["a string that is not empty", (name) => typeof name === "string" && name !== ""];
+const DELAY: FieldRule = ["milliseconds from 0", (ms) => typeof ms === "number" && ms >= 0];
+const recordOf = ([wanted, fits]: FieldRule): FieldRule => [
+  `an object in which each value is ${wanted}`,
+  (record) => isRecord(record) && Object.values(record).every(fits),
+];
+
+const REPLY_FIELDS = {
+  text: either(TEXT, listOf(TEXT)),
+  object: ANYTHING,
+  toolCalls: listOf(RECORD),
+  reasoning: TEXT,
+  sources: listOf(RECORD),
+  providerMetadata: recordOf(RECORD),
+  finishReason: oneOf(...FINISH_REASONS),
+  usage: RECORD,
+  error: RECORD,
+  disconnect: FLAG,
+  delayMs: DELAY,
+  chunkDelayMs: DELAY,
+};
+const TOOL_CALL_FIELDS = { name: NAME, input: ANYTHING, id: NAME };
+const SOURCE_FIELDS = { url: NAME, title: TEXT, id: NAME };
+const USAGE_FIELDS = each(
+  ["inputTokens", "outputTokens", "totalTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"],
+  wholeNumberFrom(0),
+);
+const ERROR_FIELDS: Record<string, FieldRule> = {
+  status: [
+    "a whole number from 400 to 599",
+    (status) => typeof status === "number" && /^[45]\d\d$/.test(String(status)),
+  ],
+  headers: recordOf(TEXT),
+  ...each(["message", "type", "code"], TEXT),
+};
+
+/** Checks a part of a reply, whose first field is required. */
+function checkPart(what: string, part: object, rules: Record<string, FieldRule>): void {
+  checkFields(what, part, rules);
+  const [required] = Object.keys(rules);
+  if (Reflect.get(part, required!) === undefined) throw badArgument(`${what} needs "${required}".`);
+}
+
+function toJson(what: string, value: unknown): string {
+  let json: string | undefined;
   try {
-    const json = JSON.stringify(value) as string | undefined;
-    if (json !== undefined) return json;
-    context.addIssue(`${inspect(value)} has no JSON`);
+    json = JSON.stringify(value);
   } catch (error) {
-    context.addIssue((error as Error).message);
+    throw badArgument(`${what} has no JSON: ${(error as Error).message}`);
   }
-  return "";
+  if (json === undefined) throw badArgument(`${what} has no JSON: it is a ${typeof value}.`);
+  return json;
 }
 
-function createSchema(): ZodType<Reply> {
-  const { z } = loadZod();
-  const fields = <Shape extends Record<string, ZodType>>(shape: Shape) =>
-    z.strictObject(shape, {
-      error: (issue) =>
-        issue.code === "unrecognized_keys"
-          ? `there is no field "${issue.keys[0]}". The fields are ${Object.keys(shape).join(", ")}`
-          : undefined,
-    });
-  const tokens = z.int().min(0).optional();
-  const delay = z.custom<number>((ms) => typeof ms === "number" && ms >= 0, "expected milliseconds from 0");
-  const isWithin = (part = 0, whole = Infinity): boolean => part <= whole;
-  return fields({
-    text: z.union([z.string(), z.array(z.string())], "expected a string, or a list of chunks").optional(),
-    object: z.unknown().transform(toJson).optional(),
-    toolCalls: z
-      .array(
-        fields({
-          name: z.string().min(1),
-          input: z
-            .unknown()
-            .default({})
-            .transform((input, context) => (typeof input === "string" ? input : toJson(input, context))),
-          id: z.string().min(1).optional(),
-        }),
-      )
-      .optional(),
-    reasoning: z.string().optional(),
-    finishReason: z.enum(FINISH_REASONS).optional(),
-    usage: fields({
-      inputTokens: tokens,
-      outputTokens: tokens,
-      totalTokens: tokens,
-      cacheReadTokens: tokens,
-      reasoningTokens: tokens,
-    })
-      .refine(
-        (usage) => isWithin(usage.cacheReadTokens, usage.inputTokens),
-        "cacheReadTokens is over inputTokens",
-      )
-      .refine(
-        (usage) => isWithin(usage.reasoningTokens, usage.outputTokens),
-        "reasoningTokens is over outputTokens",
-      )
-      .refine(
-        ({ inputTokens = NaN, outputTokens = NaN, totalTokens }) =>
-          totalTokens === undefined || totalTokens === inputTokens + outputTokens,
-        "totalTokens must be the sum of inputTokens and outputTokens, so give both",
-      )
-      .optional(),
-    error: fields({
-      status: z.int().min(400).max(599),
-      headers: z.record(z.string(), z.string()).optional(),
-      message: z.string().optional(),
-    }).optional(),
-    disconnect: z.boolean().optional(),
-    delayMs: delay.optional(),
-    chunkDelayMs: delay.optional(),
-  })
-    .refine(
-      (reply) => reply.text === undefined || reply.object === undefined,
-      "give text or object, not both",
-    )
-    .refine((reply) => !(reply.error && reply.disconnect), "give error or disconnect, not both")
-    .transform(({ object, ...reply }) => ({ ...reply, json: object }));
+function contradictionIn({ text, object, error, disconnect, usage = {} }: AiReply): string | undefined {
+  const { inputTokens = NaN, outputTokens = NaN, totalTokens } = usage;
+  const { cacheReadTokens = 0, cacheWriteTokens = 0, reasoningTokens = 0 } = usage;
+  if (text !== undefined && object !== undefined) return "give text or object, not both";
+  if (error && disconnect) return "give error or disconnect, not both";
+  if (cacheReadTokens + cacheWriteTokens > inputTokens)
+    return "cacheReadTokens and cacheWriteTokens are parts of inputTokens, and come to more";
+  if (reasoningTokens > outputTokens) return "reasoningTokens is a part of outputTokens, and is more";
+  if (totalTokens !== undefined && totalTokens !== inputTokens + outputTokens)
+    return "totalTokens must be the sum of inputTokens and outputTokens, so give both";
+  return undefined;
 }
 
-let schema: ZodType<Reply> | undefined;
+function checkAndCopy(reply: AiReply, what: string): Reply {
+  checkFields(what, reply, REPLY_FIELDS);
+  const { object, toolCalls, providerMetadata, ...plain } = reply;
+  if (plain.usage) checkFields(`${what}'s usage`, plain.usage, USAGE_FIELDS);
+  if (plain.error) checkPart(`${what}'s error`, plain.error, ERROR_FIELDS);
+  for (const source of plain.sources ?? []) checkPart(`${what}'s source`, source, SOURCE_FIELDS);
+  for (const call of toolCalls ?? []) checkPart(`${what}'s tool call`, call, TOOL_CALL_FIELDS);
+  const contradiction = contradictionIn(reply);
+  if (contradiction) throw badArgument(`${what}: ${contradiction}.`);
+  // This throws for a name or a value that HTTP cannot carry.
+  if (plain.error?.headers) void new Headers(plain.error.headers);
+  return {
+    ...structuredClone(plain),
+    json: object === undefined ? undefined : toJson(`${what}'s object`, object),
+    providerMetadata: providerMetadata && JSON.parse(toJson(`${what}'s providerMetadata`, providerMetadata)),
+    toolCalls: toolCalls?.map(({ input = {}, ...call }) => ({
+      ...call,
+      input: typeof input === "string" ? input : toJson(`${what}'s tool input`, input),
+    })),
+  };
+}
 
 /** Checks one reply. `what` begins the error for a bad one. */
 export function toReply(value: unknown, what: string): Reply {
@@ -150,12 +182,7 @@ export function toReply(value: unknown, what: string): Reply {
       `${what} ${given}. A reply is a string, or an object such as { object }, { toolCalls } or { error: { status: 429 } }.`,
     );
   }
-  const { data, error } = (schema ??= createSchema()).safeParse(value);
-  if (data) return data;
-  const faults = error!.issues.map(({ path, message }) =>
-    path.length > 0 ? `${path.join(".")}: ${message}` : message,
-  );
-  throw new TypeError(`${what} a bad reply: ${faults.join("; ")}.`);
+  return checkAndCopy(value as AiReply, `${what} a bad reply. The reply`);
 }
 
 /** Checks a whole script, so that a mistake fails at the line that gives it. */

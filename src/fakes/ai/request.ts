@@ -1,5 +1,5 @@
 import { snapshot } from "../../engine/index.js";
-import type { Model, ModelOptions } from "./sdk.js";
+import type { EmbedOptions, Model, ModelOptions } from "./sdk.js";
 
 /** A part of a message. */
 export type AiMessagePart =
@@ -52,6 +52,8 @@ export interface AiSettings {
   readonly stopSequences?: readonly string[];
   readonly seed?: number;
   readonly reasoning?: string;
+  /** The length of the vectors that were asked for. */
+  readonly dimensions?: number;
   /** Left out when it is `auto`. */
   readonly toolChoice?: { readonly type: string; readonly toolName?: string };
   /** What `output` asked for, with its JSON Schema. Left out for text. */
@@ -75,6 +77,8 @@ export interface AiRequest {
   readonly messages: readonly AiMessage[];
   readonly tools: readonly AiTool[];
   readonly settings: AiSettings;
+  /** The texts to embed, in a request for embeddings alone. Each is a user message too, and `prompt` has one to a line. */
+  readonly values?: readonly string[];
   /** Whether the reply was asked for as a stream. */
   readonly stream: boolean;
   /** The virtual wall clock, in epoch milliseconds. */
@@ -83,8 +87,8 @@ export interface AiRequest {
 
 type Fields = Record<string, unknown>;
 
-/** A copy without the fields that the SDK leaves undefined. */
-function defined<T>(fields: object): T {
+/** A copy without the fields that are undefined. */
+export function defined<T>(fields: object): T {
   const copy: Fields = {};
   for (const key in fields) {
     const value = (fields as Fields)[key];
@@ -118,7 +122,7 @@ export function textOf(content: AiMessage["content"]): string {
   return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
 
-function toSettings(options: ModelOptions): AiSettings {
+function toSettings(options: Partial<ModelOptions> & { dimensions?: number }): AiSettings {
   const { toolChoice, responseFormat } = options;
   let headers: Fields | undefined;
   for (const name in options.headers) {
@@ -136,6 +140,7 @@ function toSettings(options: ModelOptions): AiSettings {
     stopSequences: options.stopSequences,
     seed: options.seed,
     reasoning: options.reasoning,
+    dimensions: options.dimensions,
     toolChoice: toolChoice?.type === "auto" ? undefined : toolChoice,
     responseFormat: responseFormat?.type === "json" ? defined(responseFormat) : undefined,
     providerOptions: options.providerOptions,
@@ -145,23 +150,41 @@ function toSettings(options: ModelOptions): AiSettings {
 
 export type ModelName = Pick<Model, "modelId" | "provider">;
 
-/** What the SDK has asked a model, as it is now. */
-export function toRequest(model: ModelName, options: ModelOptions, stream: boolean, time: number): AiRequest {
+/** A request before the provider has noted its time. */
+export type Asked = Omit<AiRequest, "time">;
+
+/** A request from its whole conversation, whichever way that came. */
+export function askedOf(
+  { modelId, provider }: ModelName,
+  conversation: readonly AiMessage[],
+  rest: Pick<AiRequest, "tools" | "settings" | "stream">,
+): Asked {
   const messages: AiMessage[] = [];
-  let system: string | undefined;
-  for (const message of options.prompt) {
-    if (message.role !== "system" || messages.length > 0) messages.push(toMessage(message));
-    else system = system === undefined ? message.content : `${system}\n\n${message.content}`;
+  const system: string[] = [];
+  for (const message of conversation) {
+    if (message.role !== "system" || messages.length > 0) messages.push(message);
+    else system.push(textOf(message.content));
   }
   return {
-    modelId: model.modelId,
-    provider: model.provider,
-    system,
+    modelId,
+    provider,
+    system: system.length > 0 ? system.join("\n\n") : undefined,
     prompt: textOf(messages.findLast(({ role }) => role === "user")?.content ?? ""),
     messages,
-    tools: options.tools?.map((tool) => defined<AiTool>({ ...tool, type: undefined })) ?? [],
-    settings: toSettings(options),
-    stream,
-    time,
+    ...rest,
   };
+}
+
+/** What the SDK has asked a language model, as it is now. */
+export function askedBySdk(model: ModelName, options: ModelOptions, stream: boolean): Asked {
+  const tools = options.tools?.map((tool) => defined<AiTool>({ ...tool, type: undefined })) ?? [];
+  return askedOf(model, options.prompt.map(toMessage), { tools, settings: toSettings(options), stream });
+}
+
+/** A request for embeddings. */
+export function askedToEmbed(model: ModelName, options: EmbedOptions): Asked {
+  const values = [...options.values];
+  const messages = values.map((content): AiMessage => ({ role: "user", content }));
+  const asked = askedOf(model, messages, { tools: [], settings: toSettings(options), stream: false });
+  return { ...asked, prompt: values.join("\n"), values };
 }

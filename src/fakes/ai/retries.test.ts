@@ -119,16 +119,42 @@ describe("through ai.model", () => {
     expect(times(ai)).toEqual([6000]);
   });
 
-  test("a retry that never arrives neither stops the clock nor slows a later call", async ({ ai, clock }) => {
-    const answers = [undefined, Promise.reject.bind(Promise, new Error("Gave up"))];
+  test("middleware that reads a failure's headers sees the true ones", async ({ ai, clock }) => {
+    const seen: unknown[] = [];
+    const log = (error: APICallError) => (
+      seen.push(error.isRetryable, error.responseHeaders),
+      Promise.reject(error)
+    );
     const model = wrapLanguageModel({
       model: ai.model,
-      middleware: { wrapGenerate: ({ doGenerate }) => (answers.shift() ?? doGenerate)() as never },
+      middleware: { wrapGenerate: async ({ doGenerate }) => doGenerate().then(undefined, log) },
     });
-    ai.reply([busy(), busy(), "ok"]);
-    await expect(generateText({ ...ask, model })).rejects.toThrow("Gave up");
-    await clock.advance(3000);
+    ai.reply([busy({ "retry-after": "9" }), "ok"]);
     await clock.run(() => generateText({ ...ask, model }));
-    expect(times(ai)).toEqual([0, 3000, 5000]);
+    expect([seen, times(ai)]).toMatchObject([
+      [true, { "retry-after": "9" }],
+      [0, 9000],
+    ]);
   });
+});
+
+test("the platform's timer and date are its own again while a retry waits", async ({ ai, clock }) => {
+  const before = [setTimeout, Date.now];
+  ai.reply([busy(), "ok"]);
+  const call = ai.generateText(ask);
+  await clock.advance(1);
+  expect([setTimeout, Date.now]).toEqual(before);
+  await clock.run(() => call);
+});
+
+test("a caller that reads a failure and then starts a timer keeps its real timer", async ({ ai, clock }) => {
+  ai.reply(busy());
+  const error = (await ai
+    .generateText({ ...ask, model: ai.model, maxRetries: 0 })
+    .catch((thrown) => thrown)) as APICallError;
+  expect([error.isRetryable, error.responseHeaders]).toEqual([true, { "content-type": "application/json" }]);
+  // oxlint-disable-next-line stillport/no-real-sleep -- It is cleared at once.
+  const timer = setTimeout(() => {}, 5000);
+  expect(clock.pending).toEqual([]);
+  clearTimeout(timer);
 });

@@ -12,6 +12,6 @@ test.for([
   { totalTokens: 0 },
 ])("usage of %o is refused", (usage, { ai }) => {
   expect(() => ai.reply({ usage })).toThrow(
-    "usage: totalTokens must be the sum of inputTokens and outputTokens, so give both",
+    "totalTokens must be the sum of inputTokens and outputTokens, so give both",
   );
 });

@@ -1,0 +1,164 @@
+import { type Entry, portOf, Problem } from "../../engine/index.js";
+import { gatewayOver } from "./default-provider.js";
+import { guardModel } from "./guard.js";
+import { EVERY_URL } from "./model.js";
+import type { Provider } from "./provider.js";
+import { type Asked, askedBySdk, askedToEmbed, type ModelName } from "./request.js";
+import { rethrowWatched, watchStream } from "./retries.js";
+import { deliverToSdk } from "./sdk-format.js";
+import {
+  type EmbeddingModel,
+  type EmbedOptions,
+  type Generated,
+  type Model,
+  type ModelOptions,
+  specificationVersion,
+  type Streamed,
+} from "./sdk.js";
+import { gatewayEmbeddings, gatewayLanguage } from "./wire/gateway.js";
+import { respond } from "./wire/respond.js";
+
+type Verb = "doGenerate" | "doStream" | "doEmbed";
+type Options = ModelOptions & EmbedOptions;
+type Kind = "languageModel" | "embeddingModel";
+type Models = Record<Kind, (modelId: string) => object>;
+
+/** What the SDK needs to know of a model, and how one request reaches the script from it. */
+interface Route {
+  readonly name: ModelName & Pick<Model, "specificationVersion">;
+  /** Undefined for a model that the SDK will refuse, in its own words. */
+  readonly send?: (verb: Verb, options: Options) => PromiseLike<unknown>;
+}
+
+const ask = (model: object, verb: Verb, options: Options): PromiseLike<unknown> =>
+  (model as Record<Verb, (options: Options) => PromiseLike<unknown>>)[verb](options);
+
+const isModel = (value: object): boolean => "doGenerate" in value || "doEmbed" in value;
+
+function holdsModel(value: object, depth: number): boolean {
+  const fields = Object.values(Object.getOwnPropertyDescriptors(value)).map((field): unknown => field.value);
+  return fields.some(
+    (field) =>
+      typeof field === "object" &&
+      field !== null &&
+      (isModel(field) || (depth > 1 && holdsModel(field, depth - 1))),
+  );
+}
+
+/**
+ * Whether a model has code of the user's around a provider's. A provider's own model is an instance of its
+ * class, and holds no other. `wrapLanguageModel` gives a plain object, and a fallback holds its models.
+ */
+function hasMiddleware(model: object): boolean {
+  const prototype = Object.getPrototypeOf(model) as object | null;
+  const isInstance = prototype && prototype !== Object.prototype && Object.hasOwn(prototype, "constructor");
+  return isModel(model) && (!isInstance || holdsModel(model, 4));
+}
+
+/** The models that the SDK is given during one call to the port, in place of those that the caller named. */
+export class StandIns {
+  readonly #call: Entry;
+  readonly #provider: Provider;
+  readonly #retries: { readonly maxRetries?: number; readonly streamRetries?: number };
+
+  constructor(call: Entry, provider: Provider, retries: { maxRetries?: number; streamRetries?: number }) {
+    this.#call = call;
+    this.#provider = provider;
+    this.#retries = retries;
+  }
+
+  language(given: unknown): unknown {
+    if (given == null) return given;
+    const route = this.#route(this.#resolve(given, "languageModel"), "languageModel");
+    const { time } = this.#call.owner.port.engine;
+    return {
+      ...route.name,
+      supportedUrls: EVERY_URL,
+      doGenerate: async (options: Options) => {
+        const timestamp = new Date(time.now);
+        const generated = (await this.#send(route, "doGenerate", options)) as Generated;
+        // The gateway gives no time, and the SDK would read the real clock.
+        return { ...generated, response: { timestamp, ...generated.response } };
+      },
+      doStream: async (options: Options) => {
+        const streamed = (await this.#send(route, "doStream", options)) as Streamed;
+        return this.#retries.streamRetries === undefined
+          ? streamed
+          : watchStream(streamed, time, options.abortSignal);
+      },
+    };
+  }
+
+  embedding(given: unknown): unknown {
+    if (given == null) return given;
+    const resolved = this.#resolve(given, "embeddingModel");
+    const model = (
+      typeof resolved === "string" ? gatewayOver().embeddingModel(resolved) : resolved
+    ) as EmbeddingModel;
+    const route = this.#route(model, "embeddingModel");
+    const { maxEmbeddingsPerCall, supportsParallelCalls } = model;
+    const doEmbed = (options: Options): Promise<unknown> => this.#send(route, "doEmbed", options);
+    return { ...route.name, maxEmbeddingsPerCall, supportsParallelCalls, doEmbed };
+  }
+
+  /** A string stays one unless the program has set a default provider. */
+  #resolve(given: {}, kind: Kind): string | object {
+    const provider = globalThis.AI_SDK_DEFAULT_PROVIDER as Models | undefined;
+    return typeof given === "string" && provider ? provider[kind](given) : given;
+  }
+
+  #route(given: string | object, kind: Kind): Route {
+    const model = given as Model;
+    const { provider, modelId } = typeof given === "string" ? { provider: "gateway", modelId: given } : model;
+    const name = { specificationVersion: specificationVersion(), provider, modelId };
+    if (typeof given === "object" && !portOf(model)) {
+      const own = { ...name, specificationVersion: model.specificationVersion };
+      if (!["v2", "v3", name.specificationVersion].includes(own.specificationVersion)) return { name: own };
+      if (hasMiddleware(model))
+        return {
+          name: own,
+          send: (verb, options) => guardModel(this.#call, () => ask(model, verb, options)),
+        };
+    }
+    const send = async (verb: Verb, options: Options): Promise<unknown> => {
+      const asked =
+        verb === "doEmbed" ? askedToEmbed(name, options) : askedBySdk(name, options, verb === "doStream");
+      if (provider === "gateway") return this.#throughGateway(asked, kind, verb, options);
+      return deliverToSdk(await this.#provider.answer(this.#call, asked, options.abortSignal));
+    };
+    return { name, send };
+  }
+
+  /** Runs the SDK's own gateway provider over a scripted transport. */
+  async #throughGateway(asked: Asked, kind: Kind, verb: Verb, options: Options): Promise<unknown> {
+    let problem: Problem | undefined;
+    const gateway: Models = gatewayOver(async (url) => {
+      const delivery = await this.#provider
+        .answer(this.#call, asked, options.abortSignal)
+        .catch((error: unknown) => {
+          if (error instanceof Problem) problem = error;
+          throw error;
+        });
+      return respond(
+        kind === "languageModel" ? gatewayLanguage : gatewayEmbeddings,
+        delivery,
+        new URL(url as string),
+      );
+    });
+    try {
+      return await ask(gateway[kind](asked.modelId), verb, options);
+    } catch (error) {
+      // The gateway would make it a 500, for the SDK to retry.
+      throw problem ?? error;
+    }
+  }
+
+  async #send({ send }: Route, verb: Verb, options: Options): Promise<unknown> {
+    try {
+      return await send!(verb, options);
+    } catch (error) {
+      if (this.#retries.maxRetries === 0) throw error;
+      return rethrowWatched(error, this.#call.owner.port.engine.time, options.abortSignal);
+    }
+  }
+}
