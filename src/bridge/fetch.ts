@@ -2,13 +2,14 @@
 import { isThisMachine } from "../engine/index.js";
 import { isRequest } from "../fakes/http/response.js";
 import { isHttp } from "../fakes/http/rules.js";
+import { hasEnded } from "./leftovers.js";
 import { type Host, route, stepOff } from "./route.js";
 
 const unanswered = (): Promise<Response> => new Promise(() => {});
 
 /** The fake that answers a request. Undefined for one that a real server on this machine is to get. */
 export function fakeFor(host: Host, method: string, url: URL): typeof fetch | undefined {
-  if (host.refusesCaller()) return unanswered;
+  if (host.refusesCaller() || hasEnded(host)) return unanswered;
   const { http } = host.ports;
   if (host.hasRoute(method, url)) return http.fetch;
   return isThisMachine(url.hostname) ? undefined : http.fetch;

@@ -33,6 +33,10 @@ const madeBy = perHost(() => new Map<string, Made>());
 const leftovers = new Map<string, Leftover>();
 /** The tests that moved their clocks far, by the wall time at which each stopped. */
 const stops = new Map<number, string>();
+const ended = new WeakSet<Host>();
+
+/** Whether these fakes' test is over, so that whatever uses them has outlived it. */
+export const hasEnded = (host: Host): boolean => ended.has(host);
 
 function keep<K, V>(map: Map<K, V>, key: K, value: V): void {
   map.set(key, value);
@@ -94,6 +98,7 @@ export function watchLeftovers(): void {
     host.addHint(() => hintOfTimers(host));
     host.addHint(() => hintOfTimeStamps(host, earlier));
     return () => {
+      ended.add(host);
       if (host.time.now - start > MINUTE) keep(stops, host.time.now, test);
       for (const name of pendingOf(host)) {
         const made = madeBy(host).get(name);

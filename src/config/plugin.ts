@@ -1,6 +1,7 @@
 import type { Plugin } from "vitest/config";
 import { badArgument, checkFields, FLAG } from "../options/index.js";
 import { BRIDGE_SETUP } from "./plugin-setup.js";
+import { workflowPlugins } from "./workflows.js";
 
 /** What the `stillport` plugin turns on. Both are off by default. */
 export interface StillportOptions {
@@ -24,5 +25,5 @@ export function stillport(options: StillportOptions = {}): Plugin[] {
   const { workflows = false, bridge = workflows } = options;
   if (workflows && !bridge)
     throw badArgument("stillport({ workflows: true }) needs the bridge. Leave out `bridge: false`.");
-  return bridge ? [bridgePlugin()] : [];
+  return bridge ? [bridgePlugin(), ...(workflows ? workflowPlugins() : [])] : [];
 }

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { stillport } from "stillport/config";
+import { beforeAll, expect, test } from "vitest";
+import type { JsonTestResults } from "vitest/reporters";
+import { bin, ROOT, run } from "../support/run.js";
+
+/** Each fixture's failure by its title, and "" for one that passed. */
+let said: Record<string, string>;
+
+beforeAll(async () => {
+  const { output } = await run(
+    bin("vitest"),
+    ["run", "--reporter=json"],
+    join(ROOT, "tests/bridge/fixtures"),
+  );
+  const report: JsonTestResults = JSON.parse(
+    output.slice(output.indexOf('{"num'), output.lastIndexOf("}") + 1),
+  );
+  const results = report.testResults.flatMap((file) => file.assertionResults);
+  said = Object.fromEntries(results.map(({ title, failureMessages }) => [title, failureMessages!.join()]));
+});
+
+test("the plugin turns the bridge on, and only when it is asked to", () => {
+  expect(said).toMatchObject({ "the platform is bridged": "", "the platform is untouched": "" });
+});
+
+test("a failure names the timer that an earlier test left, and where it was made", () => {
+  expect(said["finds the queue stopped"]).toMatch(
+    /clock\.setInterval\(100\), left by "starts the queue", made at .*earlier-tests\.test\.ts:\d+/,
+  );
+});
+
+test("a failure names no timer that was cleared", () => {
+  expect(said["fails before any timer is left"]).not.toContain("earlier test");
+  expect(said["finds the queue stopped"]).not.toContain("setInterval(55)");
+  expect(said["finds the limiter a day ahead"]).not.toContain("left a timer");
+});
+
+test("a failure names the test whose time stamp was waited for", () => {
+  expect(said["finds the limiter a day ahead"]).toContain('an earlier test, "uses the limiter tomorrow"');
+});
+
+test("work that outlives its test reaches no socket, and keeps its clock", () => {
+  expect(said["is the only one to reach the server"]).toBe("");
+});
+
+test("the plugin refuses options that it cannot follow", () => {
+  expect(() => stillport({ brige: true } as never)).toThrow('cannot have "brige"');
+  expect(() => stillport({ workflows: true, bridge: false })).toThrow("needs the bridge");
+});
