@@ -1,4 +1,4 @@
-import type { Timer } from "../engine/index.js";
+import type { Entry, Timer } from "../engine/index.js";
 import type { Run } from "./run.js";
 
 /** With more timers than this they are read only now and then, so that the cost of a call stays level. */
@@ -7,13 +7,11 @@ const TIMERS_READ_FOR_A_CALL = 100;
 /** What a timer has in common with its counterpart in another run. */
 const kindOf = ({ source, ms }: Timer): string => `${source}(${ms})`;
 
-/** Calls `onFire` with each timer that is about to fire. */
-function watchFirings(run: Run, onFire: (timer: Timer) => void): void {
-  run.onMove = (next) => {
-    const timer = run.engine.time.timers.first();
-    if (timer?.due === next) onFire(timer);
-  };
-}
+const ownLimitOf = (call: Entry): number => call.owner.port.traits.deadline?.(call)?.ms ?? Infinity;
+
+const timedOut = ({ program }: Run): string[] =>
+  // Virtual time is a sum of fractions, so a duration may fall just short of its limit.
+  program.calls.filter(({ entry }) => entry.duration + 1e-6 >= ownLimitOf(entry)).map(({ label }) => label);
 
 /**
  * The timeouts that a clean run beat: timers that were pending when a call was answered, and never fired.
@@ -22,6 +20,8 @@ function watchFirings(run: Run, onFire: (timer: Timer) => void): void {
 export class Deadlines {
   readonly #beaten = new Map<Timer, { calls: number; spareMs: number }>();
   readonly #fired = new Set<string>();
+  /** The methods of calls that met their own time limit in the clean run. */
+  #timedOut = new Set<string>();
 
   /** Learns from `clean` as it runs. */
   learn(clean: Run): void {
@@ -36,31 +36,31 @@ export class Deadlines {
       }
       answers = 0;
     };
-    watchFirings(clean, (timer) => {
+    clean.onFiring = (timer) => {
       this.#beaten.delete(timer);
       this.#fired.add(kindOf(timer));
-    });
+    };
   }
 
   /** The latency, up to `most`, that every call can take with no timeout firing. */
   safeLatency(clean: Run, most: number): number {
+    this.#timedOut = new Set(timedOut(clean));
     for (const { calls, spareMs } of this.#beaten.values()) most = Math.min(most, spareMs / (calls + 1));
     for (const { entry } of clean.program.calls) {
-      const ownLimit = entry.owner.port.traits.deadline?.(entry)?.ms ?? Infinity;
+      const ownLimit = ownLimitOf(entry);
       if (ownLimit > entry.duration) most = Math.min(most, (ownLimit - entry.duration) / 2);
     }
     return Math.max(most, 0.01);
   }
 
-  /** Gives a function that sets a run to become void if one of the timeouts fires in it. */
-  guard(): (run: Run) => void {
+  /** Sets `run` to become void if one of the timeouts fires in it. */
+  guard(run: Run): void {
     const kinds = new Set([...this.#beaten.keys()].map(kindOf));
-    return (run) =>
-      watchFirings(run, (timer) => {
-        const kind = kindOf(timer);
-        // A call's own time limit has a timer only while the call is delayed.
-        const isTimeout = kinds.has(kind) || timer.source.endsWith("'s timeout");
-        run.isVoid ||= isTimeout && !this.#fired.has(kind);
-      });
+    run.onFiring = (timer) => (run.isVoid ||= kinds.has(kindOf(timer)) && !this.#fired.has(kindOf(timer)));
+  }
+
+  /** Whether a call of `run` met its own time limit, as it had not in the clean run. */
+  hasTimedOut(run: Run): boolean {
+    return timedOut(run).some((label) => !this.#timedOut.has(label));
   }
 }

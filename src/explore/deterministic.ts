@@ -1,10 +1,14 @@
 import type { FakePortsOptions } from "../fakes/ports.js";
 import { numberBetween } from "../options/index.js";
-import { difference, freeze } from "./difference.js";
-import { CLEAN_PLAN, Exploration, type ExplorationResult } from "./exploration.js";
+import { describeDifference } from "./difference.js";
+import { Exploration, type ExplorationResult } from "./exploration.js";
+import { freeze, freezeState } from "./freeze.js";
+import { GeneratedValues } from "./generated.js";
 import { checkOptions } from "./options.js";
+import { CLEAN_PLAN } from "./plan.js";
+import { letRealTimePass } from "./real-time.js";
 import type { Run } from "./run.js";
-import { letRealTimePass, notDeterministic, requireSameCalls } from "./sameness.js";
+import { notDeterministic, requireSameCalls } from "./sameness.js";
 import type { Scenario } from "./scenario.js";
 
 /** How `assertDeterministic` runs. Each run's ports get the options of `createFakePorts`. */
@@ -14,6 +18,17 @@ export interface DeterminismOptions extends FakePortsOptions {
 }
 
 const RULES = { tickMs: numberBetween(1, 60_000) };
+
+/** Has a run's `clock.holdFor` note what real work gives, since the journal does not hold that. */
+function noteRealAnswers({ ports: { clock } }: Run): unknown[] {
+  const { holdFor } = clock;
+  const answers: unknown[] = [];
+  clock.holdFor = (work) => {
+    const at = answers.push(undefined) - 1;
+    return holdFor(work).then((answer) => (answers[at] = answer));
+  };
+  return answers;
+}
 
 /**
  * Runs a scenario twice, with the real clock ticking in between, and rejects at the first point where the
@@ -27,27 +42,32 @@ export async function assertDeterministic<Value>(
   const ports = checkOptions(explorer, options, RULES);
   return Exploration.of({ explorer, scenario, ports }, async (exploration) => {
     const ends: { outcome: unknown; snapshot: unknown }[] = [];
+    const answers: unknown[] = [];
+    const prepare = (run: Run): unknown => answers.push(noteRealAnswers(run));
     async function play(run: Run): Promise<void> {
       await run.act(CLEAN_PLAN);
       ends.push({
         outcome: freeze(run.outcome),
-        snapshot: freeze(await run.inspect("snapshot", () => run.steps.snapshot?.())),
+        snapshot: freezeState(await run.inspect("snapshot", () => run.steps.snapshot?.())),
       });
       await run.check();
     }
 
-    const first = exploration.passed(await exploration.run(play));
+    const first = exploration.passed(await exploration.run(play, prepare));
     await letRealTimePass(options.tickMs ?? 1);
-    const second = await exploration.run(play);
-    requireSameCalls(exploration, first, second);
+    const second = await exploration.run(play, prepare);
+    const generated = new GeneratedValues();
+    generated.learn(freeze(answers[0]), freeze(answers[1]));
+    requireSameCalls(exploration, [first, second], generated);
     exploration.passed(second);
     for (const name of ["outcome", "snapshot"] as const) {
-      const detail = difference(name, [ends[0]![name], ends[1]![name]], [first, second]);
-      if (detail)
-        throw exploration.error(
-          notDeterministic(`Two runs made the same calls, and yet:\n  ${detail}`),
-          second,
-        );
+      const place = generated.unexplained(ends[0]![name], ends[1]![name]);
+      if (!place) continue;
+      const detail = describeDifference(name, place, [first, second]);
+      throw exploration.error(
+        notDeterministic(`Two runs made the same calls, and yet:\n  ${detail}`),
+        second,
+      );
     }
     exploration.requireCalls(first);
   });

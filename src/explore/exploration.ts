@@ -1,10 +1,13 @@
 import { count, type Entry } from "../engine/index.js";
 import type { FakePortsOptions } from "../fakes/index.js";
-import { routingRejections } from "./context.js";
-import { causeOf, describeFindings, describeSteps, describeTimeline, ExplorationError } from "./failure.js";
-import { parseReplay, type Plan, planOf, printReplay, printStep, type Step } from "./plan.js";
+import { describeTimeline, ExplorationError } from "./failure.js";
+import { CLEAN_PLAN, parseReplay, type Plan, planOf, printStep, type Step } from "./plan.js";
+import { Progress } from "./progress.js";
+import { letRealTimePass } from "./real-time.js";
+import { routingRejections } from "./rejections.js";
+import { Report } from "./report.js";
 import { Run } from "./run.js";
-import { letRealTimePass, requireSameCalls } from "./sameness.js";
+import { requireRepeatable } from "./sameness.js";
 import { type Scenario, SCENARIO_FORM } from "./scenario.js";
 
 const DEFAULT_MAX_RUNS = 10_000;
@@ -20,16 +23,14 @@ export interface ExplorationResult {
   readonly stoppedShort: boolean;
 }
 
-export const CLEAN_PLAN: Plan = () => undefined;
-
-/** The steps that a run met, which is all that its replay needs. */
-export const stepsOf = ({ program }: Run): Step[] => program.calls.flatMap(({ step }) => step ?? []);
-
 const hasOutrunList = ({ findings }: Run): boolean =>
   findings.some((one) => one.kind === "problems" && one.problems.some(({ kind }) => kind === "exhausted"));
 
 /** Thrown through an explorer's plan when it asks for a run too many. */
 class OutOfRuns extends Error {}
+
+/** Thrown through an explorer's plan when a failure, which is in the report, ends it. */
+class Failed extends Error {}
 
 export interface Setting {
   readonly explorer: string;
@@ -42,16 +43,25 @@ export interface Setting {
 
 /** The rerun loop that all explorers share: it makes runs, counts them, and words their failures. */
 export class Exploration {
+  /** How many runs it expects to make in all, once it knows. */
+  planned: number | undefined;
   #runs = 0;
   readonly #setting: Setting;
   readonly #rerunOptions: FakePortsOptions;
+  readonly #report: Report;
+  readonly #progress: Progress;
 
   private constructor(setting: Setting) {
     this.#setting = setting;
     this.#rerunOptions = { ...setting.ports, limits: { stuckMs: RERUN_STUCK_MS, ...setting.ports.limits } };
+    this.#report = new Report(setting.explorer, setting.canReplay ?? false);
+    this.#progress = new Progress({
+      progress: () => this.#status(),
+      failures: () => this.#report.describe(),
+    });
   }
 
-  /** Calls `explore`, which makes runs until it has no more to try or one fails. */
+  /** Calls `explore`, which makes runs until it has no more to try, and rejects with every failure that it noted. */
   static async of(
     setting: Setting,
     explore: (exploration: Exploration) => Promise<void>,
@@ -59,17 +69,28 @@ export class Exploration {
     if (typeof setting.scenario !== "function")
       throw new TypeError(`${setting.explorer} takes a scenario, which is a function: ${SCENARIO_FORM}.`);
     const exploration = new Exploration(setting);
+    const report = exploration.#report;
+    let ending: string | undefined;
     try {
       await routingRejections(() => explore(exploration));
-      return { runs: exploration.#runs, stoppedShort: false };
     } catch (error) {
-      if (!(error instanceof OutOfRuns)) throw error;
-      if (setting.maxRuns !== undefined) return { runs: exploration.#runs, stoppedShort: true };
+      if (report.size === 0 && !(error instanceof OutOfRuns)) throw error;
+      if (!(error instanceof Failed)) ending = error instanceof Error ? error.message : String(error);
+    } finally {
+      exploration.#progress.stop();
+    }
+    if (report.size > 0) throw report.toError(exploration.#runs, ending);
+    if (ending && setting.maxRuns === undefined) {
       throw exploration.error(
         `stopped short at its limit of ${count(DEFAULT_MAX_RUNS, "run")}, with no failure so far. ` +
           "Narrow it, or set `maxRuns`: higher to finish, or to any number to accept a part.",
       );
     }
+    return { runs: exploration.#runs, stoppedShort: ending !== undefined };
+  }
+
+  get runs(): number {
+    return this.#runs;
   }
 
   get maxRuns(): number {
@@ -81,10 +102,12 @@ export class Exploration {
     return this.maxRuns - this.#runs;
   }
 
-  /** Runs the scenario on fresh ports. `body` says what to do once it is arranged. */
-  async run(body: (run: Run) => Promise<void>): Promise<Run> {
-    if (this.room === 0) throw new OutOfRuns();
+  /** Runs the scenario on fresh ports. `body` says what to do once it is arranged, and `prepare` comes before that. */
+  async run(body: (run: Run) => Promise<void>, prepare?: (run: Run) => void): Promise<Run> {
+    this.#progress.throwIfStopped();
+    if (this.room === 0) throw new OutOfRuns(`it reached its limit of ${count(this.maxRuns, "run")}.`);
     const run = new Run(this.#runs++ === 0 ? this.#setting.ports : this.#rerunOptions);
+    prepare?.(run);
     await run.play(this.#setting.scenario, () => body(run));
     return run;
   }
@@ -101,7 +124,7 @@ export class Exploration {
       const rewound = await this.attempt(plan, (fresh) => (fresh.program.rewinds = true));
       return hasOutrunList(rewound) ? run : rewound;
     }
-    if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(stepsOf(run))))
+    if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(run.stepsMet)))
       findings.push({ kind: "unawaited" });
     return run;
   }
@@ -112,7 +135,7 @@ export class Exploration {
     this.requireCalls(first);
     await letRealTimePass(1);
     const second = await this.run((run) => run.actAndCheck(CLEAN_PLAN));
-    requireSameCalls(this, first, second);
+    requireRepeatable(this, first, second);
     this.passed(second);
     return first;
   }
@@ -121,9 +144,9 @@ export class Exploration {
   async replay(replay: string): Promise<void> {
     const steps = parseReplay(replay);
     const run = this.passed(await this.attempt(planOf(steps)));
-    const met = stepsOf(run);
+    const met = run.stepsMet;
     // A fix may rightly drop a call that was only delayed.
-    const missed = steps.find((step) => !met.includes(step) && (step.kind !== "latency" || met.length === 0));
+    const missed = steps.find((step) => !met.includes(step) && ("name" in step || met.length === 0));
     const lacksRecover = run.program.crash && !run.steps.recover;
     if (!missed && !lacksRecover) return this.requireCalls(run);
     const reason = missed ? `the act has no call that fits ${printStep(missed)}` : "it has no `recover` step";
@@ -133,21 +156,16 @@ export class Exploration {
     );
   }
 
-  /** Gives `run` back, or throws its findings. `how` follows "found a failure". */
+  /** Notes the failure of `run`, if it has one, and says whether it has. `how` follows "found a failure". */
+  note(run: Run, how?: string): boolean {
+    if (run.findings.length > 0) this.#report.add(run, how);
+    return run.findings.length > 0;
+  }
+
+  /** Gives `run` back, or ends the exploration with its failure. */
   passed(run: Run, how?: string): Run {
-    if (run.findings.length === 0) return run;
-    const replay = this.#setting.canReplay ? printReplay(stepsOf(run)) : undefined;
-    run.learnSecrets();
-    const steps = describeSteps(run);
-    const opening = steps ? `${how ?? ""}:\n${steps}` : " with no fault and no added latency.";
-    const message = [
-      `${this.#setting.explorer} found a failure${opening}`,
-      describeFindings(run),
-      describeTimeline(run),
-      ...(replay ? [`To replay just this run, add the option { replay: ${JSON.stringify(replay)} }`] : []),
-    ].join("\n\n");
-    const cause = causeOf(run);
-    throw new ExplorationError(message, { runs: this.#runs, replay }, cause && { cause });
+    if (this.note(run, how)) throw new Failed();
+    return run;
   }
 
   /** An error that no one run is to blame for. `text` follows the explorer's name. */
@@ -163,6 +181,12 @@ export class Exploration {
       "refused the scenario: its act made no port call, so there is nothing to explore. " +
         "Give the code the ports that the scenario is given, and wrap your own with ports.journal.record(name, object).",
     );
+  }
+
+  #status(): string {
+    const planned = this.planned && Math.max(Math.min(this.planned, this.maxRuns), this.#runs);
+    const run = `run ${this.#runs}${planned ? ` of about ${planned}` : ""}`;
+    return `${this.#setting.explorer} is at ${run}, with ${count(this.#report.size, "failure")} so far.`;
   }
 
   /**

@@ -24,18 +24,35 @@ const CRASHES = {
   "crash-after": "it took effect, and the process crashed before the answer",
 };
 
+/** One thing that broke, in one run or several. */
+export interface Failure {
+  /** The first of those runs, told in full. */
+  readonly message: string;
+  /** For each of them, the value of the `replay` option that repeats it. */
+  readonly replays: readonly string[];
+}
+
 /** What an explorer rejects with when it finds a failure, or refuses a scenario that it cannot judge. */
 export class ExplorationError extends Error {
   override readonly name = "ExplorationError";
   /** How many runs were made. */
   readonly runs: number;
-  /** The value for the `replay` option that repeats the failing run, if one run is to blame. */
+  /** The value for the `replay` option that repeats the first failing run, if a run is to blame. */
   readonly replay: string | undefined;
+  /** The failed runs, grouped by what broke. */
+  declare readonly failures: readonly Failure[];
 
-  constructor(message: string, facts: { runs: number; replay?: string | undefined }, options?: ErrorOptions) {
+  constructor(
+    message: string,
+    facts: { runs: number; failures?: readonly Failure[] },
+    options?: ErrorOptions,
+  ) {
     super(message, options);
-    this.runs = facts.runs;
-    this.replay = facts.replay;
+    const { runs, failures = [] } = facts;
+    this.runs = runs;
+    this.replay = failures[0]?.replays[0];
+    // Not enumerable, or a reporter would print every failure twice.
+    Object.defineProperty(this, "failures", { value: failures });
   }
 }
 
@@ -68,6 +85,7 @@ function describeStep({ entry, nth, step, fault }: ActCall): string {
   const words = match(step!)
     .with({ kind: "fault" }, () => fault!.description)
     .with({ kind: "crash" }, ({ name }) => CRASHES[name])
+    .with({ kind: "overlap" }, () => "it was held back to run at the same time as another call")
     .with({ kind: "latency" }, ({ before, after }) =>
       [
         before > 0 && `took effect ${duration(before)} late`,
@@ -108,12 +126,14 @@ function describeFinding(finding: Finding, { engine, program, leftInFlight }: Ru
       { kind: "stalled" },
       ({ error }) => `The run never ended. ${redactor.mask((error as Error).message)}`,
     )
-    .with(
-      { kind: "hang" },
-      () =>
-        `The act never ended: it waits for ever for ${program.hung!.label}. Give the call a timeout, such as ` +
-        "{ signal: clock.timeout(ms) }. If waiting for ever is right, pass { hangs: false }.",
-    )
+    .with({ kind: "hang" }, () => {
+      const { label, entry } = program.hung!;
+      const { timeoutHint = "a Promise.race with clock.sleep(ms)" } = entry.owner.port.traits;
+      return (
+        `The act never ended: it waits for ever for ${label}. Give the call a timeout, such as ` +
+        `${timeoutHint}. If waiting for ever is right, pass { hangs: false }.`
+      );
+    })
     .with(
       { kind: "unawaited" },
       () =>

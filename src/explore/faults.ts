@@ -23,19 +23,16 @@ const HANGS: readonly Fault[] = [
   {
     name: "never-answers",
     description: "it had no effect, and was never answered",
+    hangs: true,
     strike: (_proceed, call) => unlessAborted(call as Entry, never()),
   },
   {
     name: "never-answers-after",
     description: "it took effect, and was never answered",
+    hangs: true,
     strike: (proceed, call) => unlessAborted(call as Entry, (async () => proceed())().then(never, never)),
   },
 ];
-
-/** Whether a fault leaves its call unanswered. A port may declare such a fault itself, by this name. */
-export function isHang(faultName: string): boolean {
-  return faultName.startsWith("never-answers");
-}
 
 /** Whether a call reaches outside the program, unlike reading the clock or writing a log line. */
 export function reachesOut({ owner }: Entry): boolean {

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import type { FakePorts } from "../fakes/index.js";
 import { assertIdempotent } from "./index.js";
 
 class Repo {
@@ -47,4 +48,89 @@ test.each([
   await expect(assertIdempotent(({ fs }) => ({ act: () => fs.mkdir("/a"), snapshot }))).rejects.toThrow(
     message,
   );
+});
+
+describe("timers that an act leaves", () => {
+  const counting = (act: (count: () => void, ports: FakePorts) => () => unknown, noise = () => 0) =>
+    assertIdempotent((ports) => {
+      const state = { count: 0, id: noise() };
+      return { act: act(() => void state.count++, ports), snapshot: () => state };
+    });
+
+  const once = (count: () => void, { clock }: FakePorts) => {
+    let timer: unknown;
+    return () => (timer ??= clock.setTimeout(count, 10));
+  };
+
+  test.each([10, 30 * 86_400_000])("work that is done twice after %i ms is found", async (ms) => {
+    await expect(
+      counting(
+        (count, { clock }) =>
+          () =>
+            void clock.sleep(ms).then(count),
+      ),
+    ).rejects.toThrow(/snapshot.count was 1, then 2\n[^]*-- the timers that were left --/);
+  });
+
+  test("work that is done once passes", async () => {
+    expect(await counting(once)).toEqual({ runs: 2, stoppedShort: false });
+  });
+
+  test("the first act's timer may fire during the second act", async () => {
+    const slowly = (count: () => void, ports: FakePorts) => {
+      const act = once(count, ports);
+      return () => ports.clock.sleep(50).then(act);
+    };
+    expect(await counting(slowly)).toMatchObject({ runs: 2 });
+  });
+
+  test("a key that expires by a timer still guards the second act", async () => {
+    const result = await counting((count, { clock }) => {
+      let isSeen = false;
+      return () => {
+        if (!isSeen) clock.setTimeout(count, 10);
+        isSeen = true;
+        clock.setTimeout(() => (isSeen = false), 1000);
+      };
+    });
+    expect(result.runs).toBe(2);
+  });
+
+  test("a change is not excused because a timer later undoes it", async () => {
+    const exploring = assertIdempotent(({ clock }) => {
+      let hits = 0;
+      return { act: () => (hits++, clock.setTimeout(() => (hits = 0), 10)), snapshot: () => hits };
+    });
+    await expect(exploring).rejects.toThrow("snapshot was 1, then 2");
+  });
+
+  test("a heartbeat is followed for the same time in both runs", async () => {
+    const result = await counting((count, { clock }) => {
+      let timer: unknown;
+      return () => [(timer ??= clock.setInterval(count, 10)), clock.timeout(5)];
+    });
+    expect(result.runs).toBe(2);
+  });
+
+  test("state that differs in every run is compared within one", async () => {
+    expect(await counting(once, Math.random)).toMatchObject({ runs: 3 });
+    await expect(
+      counting(
+        (count, { clock }) =>
+          () =>
+            clock.setTimeout(count, 10),
+        Math.random,
+      ),
+    ).rejects.toThrow("snapshot.count was 1, then 2");
+  });
+
+  test("timers that change nothing cost no second run", async () => {
+    expect(
+      await counting(
+        (_count, { clock }) =>
+          () =>
+            clock.timeout(10),
+      ),
+    ).toMatchObject({ runs: 1 });
+  });
 });

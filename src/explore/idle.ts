@@ -11,6 +11,9 @@ const HANG_TIMERS = 5_000;
 /** How long calls that outlive the act are given to land. */
 const DRAIN_MS = 60_000;
 
+/** How many of the timers that an act leaves are fired. */
+const LEFT_TIMERS = 1_000;
+
 /**
  * Says when an unanswered call has stopped the act for good: at once if no timer is left, or after a
  * long while if a heartbeat goes on. A timer that was pending when the call hung is always waited for.
@@ -49,5 +52,14 @@ export function watchForDrain(engine: Engine, program: Program, first: number, w
     const { calls } = engine;
     while (at < calls.length && !isWaitedFor(calls[at]!)) at++;
     return at >= calls.length || next > lastMoment;
+  };
+}
+
+/** Says when no timer is left, or a heartbeat has gone on for long enough: to `until`, or else for many timers. */
+export function watchForTimers(until: number | undefined): Watch {
+  let fired = 0;
+  return (next, hasRealTimer) => {
+    if (next === Infinity) return !hasRealTimer;
+    return until === undefined ? ++fired > LEFT_TIMERS : next > until;
   };
 }

@@ -10,10 +10,26 @@ export interface Target {
   readonly isAsync: boolean;
 }
 
+/** Milliseconds that pass before a call's effect, and between that and its answer. */
+export interface Delay {
+  readonly kind: "latency";
+  readonly before: number;
+  readonly after: number;
+}
+
+/** The call waits up to `wait` ms for another that is to overlap, and starts `lag` microtasks or turns after they meet. */
+export interface Overlap {
+  readonly kind: "overlap";
+  readonly wait: number;
+  readonly lag: number;
+  readonly unit: "ticks" | "turns";
+}
+
 export type Action =
   | { readonly kind: "fault"; readonly name: string }
   | { readonly kind: "crash"; readonly name: "crash-before" | "crash-after" }
-  | { readonly kind: "latency"; readonly before: number; readonly after: number };
+  | Delay
+  | Overlap;
 
 /** Something done to one call. */
 export type Step = Target & Action;
@@ -23,6 +39,8 @@ export type Plan = (label: string, nth: number) => Step | undefined;
 
 /** The replay of a run in which nothing was done to any call. */
 const CLEAN = "clean";
+
+export const CLEAN_PLAN: Plan = () => undefined;
 
 export function planOf(steps: readonly Step[]): Plan {
   const byLabel = new Map<string, Step[]>();
@@ -38,6 +56,7 @@ export function planOf(steps: readonly Step[]): Plan {
 export function printStep(step: Step): string {
   const action = match(step)
     .with({ kind: "latency" }, ({ before, after }) => `${before}ms+${after}ms`)
+    .with({ kind: "overlap" }, ({ wait, lag, unit }) => `${wait}ms+${lag}${unit}`)
     .with({ kind: "fault" }, { kind: "crash" }, ({ name }) => encodeURIComponent(name))
     .exhaustive();
   return `${encodeURIComponent(step.label)}${step.isAsync ? "#" : "@"}${step.nth}:${action}`;
@@ -49,8 +68,10 @@ export function printReplay(steps: readonly Step[]): string {
 }
 
 function parseAction(text: string): Action {
-  const latency = /^(\d+(?:\.\d+)?)ms\+(\d+(?:\.\d+)?)ms$/.exec(text);
-  if (latency) return { kind: "latency", before: Number(latency[1]), after: Number(latency[2]) };
+  const [, first, second, unit] = /^(\d+(?:\.\d+)?)ms\+(\d+(?:\.\d+)?)(ms|ticks|turns)$/.exec(text) ?? [];
+  if (unit === "ms") return { kind: "latency", before: Number(first), after: Number(second) };
+  if (unit === "ticks" || unit === "turns")
+    return { kind: "overlap", wait: Number(first), lag: Number(second), unit };
   if (text === "crash-before" || text === "crash-after") return { kind: "crash", name: text };
   return { kind: "fault", name: decodeURIComponent(text) };
 }

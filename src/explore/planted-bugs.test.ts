@@ -148,7 +148,7 @@ describe.each([
   ["a swallowed error", swallowedError, sweepFaults, /^email.send#1:temporary-refusal$/],
   ["a leaked temp file", leakedTempFile, sweepFaults, /^fs.writeFile#1:disk-full$/],
   ["a lock left held", lockLeftHeld, sweepFaults, /^repo.save#1:fails-before$/],
-  ["a missing timeout", missingTimeout, sweepFaults, /^http.fetch#1:never-answers/],
+  ["a missing timeout", missingTimeout, sweepFaults, /^http.fetch#1:stalled$/],
   ["a lost update", lostUpdate, exploreSchedules, /^db.[gs]et#1:\S+$/],
   ["a stale reply", staleReply, exploreSchedules, /^http.fetch#1:\S+$/],
   ["a duplicate mail after a crash", duplicateMail, sweepFaults, /^email.send#1:crash-after$/],
@@ -167,9 +167,9 @@ describe.each([
     const found = (await explorer(program(false)).catch((error) => error)) as ExplorationError;
     expect(found).toBeInstanceOf(ExplorationError);
     expect(found.replay).toMatch(replay);
-    const printed = /{ replay: "(.+)" }$/.exec(found.message)![1];
+    const printed = /{ replay: "(.+)" }$/.exec(found.failures[0]!.message)![1];
     await expect(explorer(program(false), { replay: printed })).rejects.toThrow(
-      found.message.slice(found.message.indexOf("\n")),
+      /\n[^]*?Timeline.*\n(?:.+\n)+/.exec(found.failures[0]!.message)![0],
     );
   });
 

@@ -1,5 +1,4 @@
 import {
-  delayGate,
   type Engine,
   type Entry,
   type Fault,
@@ -7,12 +6,11 @@ import {
   isPlainPromise,
   type Proceed,
 } from "../engine/index.js";
-import { type Actor, actors } from "./context.js";
-import { faultsOf, isHang, never, reachesOut } from "./faults.js";
+import { type Actor, currentActor, runAs } from "./actor.js";
+import { faultsOf, never, reachesOut } from "./faults.js";
+import { Latency } from "./latency.js";
 import type { Plan, Step, Target } from "./plan.js";
-
-/** These calls run the scenario's handlers, which play the other side. Their own calls are left alone. */
-const SERVED = new Set(["http.fetch", "subprocess.run", "subprocess.runSync"]);
+import { abandonRealCalls } from "./real-time.js";
 
 /** A call that the act made to the outside. */
 export interface ActCall extends Target {
@@ -35,6 +33,7 @@ export class Program {
   readonly calls: ActCall[] = [];
   /** The calls that a fault or a crash has struck, in the order of striking. */
   readonly struck: ActCall[] = [];
+  readonly latency: Latency;
   crash: CrashError | undefined;
   /** Nothing that it does has any effect. */
   isDead = false;
@@ -57,11 +56,12 @@ export class Program {
   constructor(engine: Engine, run: Actor["run"]) {
     this.#engine = engine;
     this.#run = run;
+    this.latency = new Latency(engine.time);
   }
 
   /** The latest call that a fault left unanswered. */
   get hung(): ActCall | undefined {
-    return this.struck.findLast(({ fault }) => fault && isHang(fault.name));
+    return this.struck.findLast(({ fault }) => fault?.hangs);
   }
 
   /** Applies `plan` to the calls from now on. */
@@ -71,18 +71,19 @@ export class Program {
 
   /** Notes how to return a listed answer that a script gave out. */
   noteTaken(putBack: () => void, call: unknown): void {
-    if (this.#plan) (this.#taken.get(call) ?? actors.getStore()?.taken ?? this.#takenEarlier).push(putBack);
+    if (this.#plan) (this.#taken.get(call) ?? currentActor()?.taken ?? this.#takenEarlier).push(putBack);
   }
 
   /** From now on its calls are starved, and only other code's take effect. */
   kill(): void {
     this.isDead = true;
     this.#plan = undefined;
+    this.latency.stop();
   }
 
   /** Whether the caller is this program, and it is dead. */
   isCallerDead(): boolean {
-    const actor = this.isDead ? actors.getStore() : undefined;
+    const actor = this.isDead ? currentActor() : undefined;
     return actor?.run === this.#run && actor.isProgram;
   }
 
@@ -98,7 +99,7 @@ export class Program {
   gate(entry: Entry): Gate | undefined {
     const plan = this.#plan;
     if (!plan || !reachesOut(entry)) return undefined;
-    const actor = actors.getStore();
+    const actor = currentActor();
     if (actor?.run === this.#run && !actor.isProgram) return undefined;
     const { label } = entry;
     const nth = (this.#counts.get(label) ?? 0) + 1;
@@ -110,7 +111,7 @@ export class Program {
       call.fault = faultsOf(entry, step.isAsync).find(({ name }) => name === step.name);
       if (call.fault) call.step = step;
     } else if (step) call.step = step;
-    if (call.step && call.step.kind !== "latency") this.#taken.set(entry, []);
+    if (call.step && "name" in call.step) this.#taken.set(entry, []);
     return { isAsync: false, pass: (proceed) => this.#pass(call, proceed) };
   }
 
@@ -127,9 +128,9 @@ export class Program {
   }
 
   #effect(call: ActCall, proceed: Proceed, args: unknown[] | undefined): unknown {
-    if (SERVED.has(call.label)) {
-      return actors.run({ run: this.#run, isProgram: false, taken: actors.getStore()?.taken }, proceed, args);
-    }
+    if (this.isDead) return never();
+    if (call.entry.owner.port.traits.runsHandlers)
+      return runAs({ run: this.#run, isProgram: false, taken: currentActor()?.taken }, () => proceed(args));
     const { time } = this.#engine;
     const { timersMade } = time;
     const result = proceed(args);
@@ -156,11 +157,8 @@ export class Program {
 
   #take(step: Step, call: ActCall, effect: Proceed): unknown {
     const { entry } = call;
-    if (step.kind === "latency") {
-      const late: Proceed =
-        step.after > 0 ? () => delayGate(step.after, true).pass(effect, entry, []) : effect;
-      return step.before > 0 ? delayGate(step.before, false).pass(late, entry, []) : late();
-    }
+    if (step.kind === "latency") return this.latency.delay(entry, step, effect);
+    if (step.kind === "overlap") return this.latency.overlap(entry, step, effect);
     this.struck.push(call);
     const taken = this.#taken.get(entry)!;
     if (this.rewinds) taken.unshift(...this.#takenEarlier.splice(0));
@@ -170,12 +168,11 @@ export class Program {
     };
     const actor = { run: this.#run, isProgram: true, taken };
     if (step.kind === "crash") {
-      const before = step.name === "crash-after" ? () => actors.run(actor, effect) : () => {};
+      const before = step.name === "crash-after" ? () => runAs(actor, effect) : () => {};
       return this.#crashAfter(before, call, putBack);
     }
-    const strike = (): unknown => actors.run(actor, () => call.fault!.strike(effect, entry));
-    // The AI SDK retries within the call, so if that succeeds its answers were rightly used.
-    const succeeded = entry.port === "ai" ? undefined : putBack;
+    const strike = (): unknown => runAs(actor, () => call.fault!.strike(effect, entry));
+    const succeeded = entry.owner.port.traits.retriesWithin ? undefined : putBack;
     if (!step.isAsync) {
       try {
         return strike();
@@ -186,7 +183,7 @@ export class Program {
     const answer = (async () => strike())();
     answer.then(succeeded, putBack);
     // An unanswered call may be given up on without ever ending.
-    if (isHang(step.name)) this.#engine.time.schedule("a hang", 0, putBack);
+    if (call.fault!.hangs) this.#engine.time.schedule("a hang", 0, putBack);
     return answer;
   }
 
@@ -195,7 +192,8 @@ export class Program {
       putBack();
       this.crash ??= new CrashError(`The process crashed at ${label}.`);
       this.kill();
-      this.#engine.time.turns.wake();
+      const { time } = this.#engine;
+      void time.holdFor("a crash", abandonRealCalls(time));
     };
     let result: unknown;
     try {

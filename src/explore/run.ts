@@ -2,18 +2,22 @@ import {
   type Engine,
   engineOf,
   type Entry,
+  type Gate,
+  methodOf,
   type Outcome,
   Problem,
   type Redactor,
   StalledError,
   StoppedError,
   timeline,
+  type Timer,
 } from "../engine/index.js";
 import { createFakePorts, type FakePorts, type FakePortsOptions } from "../fakes/ports.js";
-import { type Actor, actors } from "./context.js";
-import { watchForDrain, watchForHang, type Watch } from "./idle.js";
-import type { Plan } from "./plan.js";
+import { type Actor, currentActor, runAs } from "./actor.js";
+import { watchForDrain, watchForHang, watchForTimers, type Watch } from "./idle.js";
+import type { Plan, Step } from "./plan.js";
 import { CrashError, Program } from "./program.js";
+import { abandonRealCalls } from "./real-time.js";
 import { checkedSteps, type RunFacts, type Scenario, type ScenarioSteps } from "./scenario.js";
 
 const CALLS_READ_FOR_SECRETS = 2_000;
@@ -57,16 +61,15 @@ export class Run {
   hasCalled = false;
   /** The explorer itself has spoilt this run, so it is not checked. */
   isVoid = false;
-  /** Called just before time moves to `next`. */
-  onMove: ((next: number) => void) | undefined;
+  /** Called just before a timer fires. */
+  onFiring: ((timer: Timer) => void) | undefined;
 
   constructor(options: FakePortsOptions) {
     this.ports = createFakePorts(options);
     this.engine = engineOf(this.ports.journal)!;
     const program = (this.program = new Program(this.engine, this));
     this.engine.attach({
-      gate: (call) =>
-        actors.getStore() === this.#inspector ? void this.#inspections.add(call) : program.gate(call),
+      gate: (call) => this.#gate(call),
       isCallerDead: () => program.isCallerDead(),
       taken: (putBack, call) => program.noteTaken(putBack, call),
       idle: (next, hasRealTimer) => this.#onIdle?.(next, hasRealTimer) ?? false,
@@ -76,6 +79,16 @@ export class Run {
   /** The journal, less what `check` and `snapshot` asked. */
   get calls(): Entry[] {
     return this.engine.calls.filter((call) => !this.#inspections.has(call));
+  }
+
+  /** The calls that `check` and `snapshot` made. */
+  get inspections(): Entry[] {
+    return [...this.#inspections];
+  }
+
+  /** The steps that it met, which is all that its replay needs. */
+  get stepsMet(): Step[] {
+    return this.program.calls.flatMap(({ step }) => step ?? []);
   }
 
   get facts(): RunFacts {
@@ -104,7 +117,7 @@ export class Run {
       await time.turns.next();
     };
     try {
-      await time.run(() => actors.run({ run: this, isProgram: true }, whole));
+      await time.run(() => runAs({ run: this, isProgram: true }, whole));
     } catch (error) {
       const isLimit = error instanceof Problem && error.kind === "limit";
       if (!isLimit && !(error instanceof StalledError)) throw error;
@@ -113,6 +126,7 @@ export class Run {
     } finally {
       this.program.kill();
       time.stop();
+      await abandonRealCalls(time);
     }
     this.#findProblems();
   }
@@ -149,6 +163,18 @@ export class Run {
     await early;
   }
 
+  /** Lets the timers that are left do their work, up to the elapsed time `until` if that is given. Says whether there were any. */
+  async fireTimers(until?: number): Promise<boolean> {
+    const isOver = watchForTimers(until);
+    let hasWaited = false;
+    await this.#until((next, hasRealTimer) => {
+      if (isOver(next, hasRealTimer)) return true;
+      hasWaited = true;
+      return false;
+    });
+    return hasWaited;
+  }
+
   /** Acts once and checks, as all reruns do. */
   async actAndCheck(plan: Plan): Promise<void> {
     await this.act(plan, () => this.check());
@@ -167,7 +193,7 @@ export class Run {
 
   /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */
   async inspect(step: "check" | "snapshot", fn: () => unknown): Promise<unknown> {
-    const outcome = await actors.run(this.#inspector, outcomeOf, fn);
+    const outcome = await runAs(this.#inspector, () => outcomeOf(fn));
     if (outcome.ok) return outcome.value;
     this.findings.push({ kind: "threw", step, error: outcome.error });
     return undefined;
@@ -180,12 +206,23 @@ export class Run {
       this.findings.push({ kind: "unhandled", error });
   }
 
+  #gate(call: Entry): Gate | undefined {
+    const { latency } = this.program;
+    if (currentActor() === this.#inspector) this.#inspections.add(call);
+    if (latency.isHidden && call.owner === methodOf(this.ports.clock.monotonic))
+      return { isAsync: false, pass: (proceed) => (proceed() as number) - latency.hiddenMs };
+    return this.#inspections.has(call) ? undefined : this.program.gate(call);
+  }
+
   /** Resolves, with time standing still, when all is idle and `isOver` says so. */
   #until(isOver: Watch): Promise<void> {
     return new Promise((resolve) => {
       this.#onIdle = (next, hasRealTimer) => {
         if (!isOver(next, hasRealTimer)) {
-          this.onMove?.(next);
+          const timer = this.engine.time.timers.first();
+          if (timer?.due !== next) return false;
+          this.onFiring?.(timer);
+          this.program.latency.beforeFiring(timer);
           return false;
         }
         this.#onIdle = undefined;
@@ -200,7 +237,7 @@ export class Run {
     this.outcome = { ok: false, error: crash };
     program.dropTimers();
     this.headings.set(engine.callsMade, "the process is gone, and recover starts");
-    const outcome = await actors.run(this.#outsider, outcomeOf, () => steps.recover?.());
+    const outcome = await runAs(this.#outsider, () => outcomeOf(() => steps.recover?.()));
     if (!outcome.ok) this.findings.push({ kind: "threw", step: "recover", error: outcome.error });
   }
 
@@ -210,6 +247,7 @@ export class Run {
     const isFailing = this.findings.length > 0;
     const problems = this.engine.problems.list().filter((problem) => {
       if (problem.kind === "in-flight" || problem === this.#limit) return false;
+      if (problem.kind === "left-open") return !crash && this.outcome !== undefined;
       // A dead program's synchronous calls throw, perhaps out of a timer's callback.
       if (problem.kind === "threw" && crash)
         return !(problem.cause instanceof CrashError || problem.cause instanceof StoppedError);

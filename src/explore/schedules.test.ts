@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { exploreSchedules, type Scenario, type ScheduleOptions } from "./index.js";
 
 async function ordersOf(options?: ScheduleOptions) {
@@ -81,4 +81,31 @@ test("a scenario with nothing to delay is refused", async () => {
   await expect(exploreSchedules(({ fs }) => ({ act: () => fs.writeFileSync("/a", "a") }))).rejects.toThrow(
     "made no async call that could be delayed",
   );
+});
+
+describe.each(["now", "monotonic"] as const)("a deadline that is read from clock.%s()", (read) => {
+  const paging: Scenario = ({ fs, clock }) => ({
+    async act() {
+      const [end, heartbeat] = [clock[read]() + 100, clock.setInterval(() => {}, 30)];
+      for (const name of ["/a", "/b", "/c"]) await fs.writeFile(name, "text");
+      clock.clearInterval(heartbeat);
+      expect(clock[read]()).toBeLessThan(end);
+    },
+  });
+
+  test("is no race, unless latency is asked for", async () => {
+    expect(await exploreSchedules(paging, { seeds: 20 })).toMatchObject({ stoppedShort: false });
+    await expect(exploreSchedules(paging, { maxLatencyMs: 500 })).rejects.toThrow("`act` threw");
+  });
+});
+
+test("a heartbeat that the clean run never met is no timeout, so its races are found", async () => {
+  const exploring = exploreSchedules(({ fs, clock }) => {
+    let beats = 0;
+    return {
+      act: () => (clock.setInterval(() => beats++, 300), fs.writeFile("/a", "a")),
+      check: () => beats === 0,
+    };
+  });
+  await expect(exploring).rejects.toThrow("The check gave false.");
 });

@@ -366,9 +366,13 @@ describe("the report", () => {
       "Timeline (virtual time):",
       '  +0ms  api.login("ada", ***) ✗ Error: api.login failed (an injected fault)  ← fails-before',
       "",
+      "The same broke in 1 more run:",
+      '  api.login("ada", ***): it took effect, and then failed.',
+      '    { replay: "api.login#1:fails-after" }',
+      "",
       'To replay just this run, add the option { replay: "api.login#1:fails-before" }',
     ]);
-    expect(error).toMatchObject({ runs: 3, cause: { message: "*** failed" } });
+    expect(error).toMatchObject({ runs: 4, cause: { message: "*** failed" } });
   });
 
   test("keeps the faulted call in a long timeline", async () => {

@@ -1,7 +1,7 @@
 import type { Call } from "../engine/index.js";
 import { either, FLAG, FUNCTION, listOf, oneOf, TEXT } from "../options/index.js";
-import { Exploration, type ExplorationResult, stepsOf } from "./exploration.js";
-import { faultsOf, isHang } from "./faults.js";
+import { Exploration, type ExplorationResult } from "./exploration.js";
+import { faultsOf } from "./faults.js";
 import { checkOptions, RERUN_RULES, type RerunOptions } from "./options.js";
 import { type Action, planOf, printStep, type Step } from "./plan.js";
 import type { ActCall } from "./program.js";
@@ -23,6 +23,8 @@ export interface SweepOptions extends RerunOptions {
   /** With `false`, no call is left unanswered, so a missing timeout is no failure. Default `true`. */
   readonly hangs?: boolean | undefined;
 }
+
+const MOST_STALLS = 3;
 
 const FILTER = either(TEXT, listOf(TEXT), FUNCTION);
 
@@ -50,9 +52,10 @@ function nextSteps({ program, steps }: Run, { only, except, hangs = true }: Swee
   return program.calls.slice(program.calls.findLastIndex((call) => call.step) + 1).flatMap((call) => {
     const { entry, label, nth, isAsync } = call;
     if (entry.details.isBuilder) return [];
-    const faults = faultsOf(entry, isAsync).map(({ name }) => ({ kind: "fault" as const, name }));
+    const faults = faultsOf(entry, isAsync)
+      .filter((fault) => hangs || !fault.hangs)
+      .map(({ name }) => ({ kind: "fault" as const, name }));
     return [...faults, ...(steps.recover ? CRASHES : [])]
-      .filter(({ name }) => hangs || !isHang(name))
       .filter(
         ({ name }) =>
           (only === undefined || matches(only, call, name)) && !(except && matches(except, call, name)),
@@ -85,18 +88,26 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
 
   requireNamesMet(exploration, clean, options);
 
+  let stalls = 0;
   async function attempt(steps: readonly Step[]): Promise<Run> {
     const run = await exploration.attempt(planOf(steps));
-    const met = stepsOf(run);
+    const met = run.stepsMet;
     const missed = steps.find((step) => !met.includes(step));
-    if (!missed) return exploration.passed(run);
-    throw exploration.error(
-      notDeterministic(`A rerun did not make call ${missed.nth} to ${missed.label} as before.`),
-      run,
-    );
+    // Real work may end in another order, and so lead to other calls after a fault.
+    if (missed && !(met.length > 0 && run.engine.time.hasSeenRealWork)) {
+      throw exploration.error(
+        notDeterministic(`A rerun did not make call ${missed.nth} to ${missed.label} as before.`),
+        run,
+      );
+    }
+    exploration.note(run);
+    if (run.findings.some(({ kind }) => kind === "stalled") && ++stalls === MOST_STALLS)
+      throw new Error(`${MOST_STALLS} runs never ended, and each of those takes real time.`);
+    return run;
   }
 
-  // All single faults go first, so that the failure that is found is the simplest.
+  exploration.planned = exploration.runs + firsts.length;
+  // All single faults go first, so that each failure is told by its simplest run.
   const pairs = new Map<Step, Step[]>();
   // Most runs have the same second steps, and sharing them keeps a deep sweep small.
   const known = new Map<string, Step>();
@@ -107,9 +118,10 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
   let queued = 0;
   for (const first of firsts) {
     const run = await attempt([first]);
-    if (options.depth !== 2 || queued > exploration.maxRuns) continue;
+    if (options.depth !== 2 || run.findings.length > 0 || queued > exploration.maxRuns) continue;
     const seconds = nextSteps(run, options).map(shared);
     queued += seconds.length;
+    exploration.planned += seconds.length;
     pairs.set(first, seconds);
   }
   for (const [first, seconds] of pairs) {
@@ -119,7 +131,7 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
 
 /**
  * Runs a scenario cleanly, then again for each fault that each of its calls can really suffer, and checks
- * every run. With a `recover` step it is also crashed at each call. Rejects at the first failure.
+ * every run. With a `recover` step it is also crashed at each call. Rejects with all its failures.
  */
 export async function sweepFaults<Value>(
   scenario: Scenario<Value>,

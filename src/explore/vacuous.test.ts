@@ -1,5 +1,11 @@
-import { expect, test } from "vitest";
-import { sweepFaults } from "./index.js";
+import { describe, expect, test } from "vitest";
+import {
+  assertDeterministic,
+  assertIdempotent,
+  exploreSchedules,
+  type Scenario,
+  sweepFaults,
+} from "./index.js";
 
 const mail = { to: "ada@example.com" };
 
@@ -11,13 +17,34 @@ test("a check that gives false fails the run", async () => {
   await expect(sweep).rejects.toThrow("The check gave false.");
 });
 
-test("an act that fails with no fault is not excused by a check that ignores the outcome", async () => {
-  const sweep = sweepFaults(({ email, fs }) => ({
-    act: () => fs.readFile("/typo").then(() => email.send(mail)),
-    check: () => expect(email.sent.length).toBeLessThanOrEqual(1),
-  }));
-  await expect(sweep).rejects.toThrow(/with no fault and no added latency.*ENOENT/s);
-});
+describe.each([sweepFaults, exploreSchedules, assertDeterministic, assertIdempotent])(
+  "explorer %#",
+  (explore) => {
+    const reading =
+      (steps: object): Scenario =>
+      ({ fs }) => ({ act: () => fs.readFile("/a"), snapshot: () => fs.tree(), ...steps });
+
+    test("fails on a check that is always false", async () => {
+      await expect(explore(reading({ check: async () => false }), { files: { "/a": "" } })).rejects.toThrow(
+        "The check gave false.",
+      );
+    });
+
+    test("fails on an act that fails with no fault, whatever the check reads", async () => {
+      await expect(explore(reading({ check: (_outcome: unknown) => {} }))).rejects.toThrow(
+        /with no fault and no added latency.\n\n`act` threw Error: ENOENT[^]*add `mayFail: true`/,
+      );
+    });
+
+    test("lets it fail with mayFail", async () => {
+      expect(await explore(reading({ mayFail: true }))).toMatchObject({ stoppedShort: false });
+    });
+
+    test("refuses an act that calls no port", async () => {
+      await expect(explore(reading({ act() {} }))).rejects.toThrow("its act made no port call");
+    });
+  },
+);
 
 test("a name in `only` that matches no call is refused", async () => {
   const sweep = sweepFaults(({ email }) => ({ act: () => email.send(mail) }), {

@@ -1,8 +1,15 @@
-// What needs a process of its own, or ten thousand runs.
+// What needs real work, a process of its own, or ten thousand runs.
+import { pbkdf2 } from "node:crypto";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { sweepFaults } from "../../src/explore/index.js";
+import {
+  assertDeterministic,
+  assertIdempotent,
+  type Scenario,
+  sweepFaults,
+} from "../../src/explore/index.js";
 import { failsBefore } from "../../src/fakes/index.js";
-import { run } from "../support/run.js";
+import { bin, run } from "../support/run.js";
 
 const strayRejection = (prelude: string) =>
   run(process.execPath, [
@@ -39,3 +46,35 @@ test("the default limit is never met quietly", async () => {
   );
   await expect(sweep).rejects.toThrow("stopped short at its limit of 10,000 runs");
 });
+
+test("a sweep that outlasts its test shows its progress, and its failures in the timeout's error", async () => {
+  const { output } = await run(bin("vitest"), ["run", "--root", "tests/tools/explore/fixtures"]);
+  expect(output).toMatch(
+    /a slow sweep\nsweepFaults is at run \d+ of about 202, with \d+ failures? so far.\n/,
+  );
+  expect(output).toMatch(/Test timed out in 3500ms[^]*longer timeout[^]*replay: "api.get#1:fails-before"/);
+  expect(output).not.toContain("Unhandled");
+});
+
+test("work that a real timer does after each act is seen", async () => {
+  const exploring = assertIdempotent(({ logger }) => ({
+    // oxlint-disable-next-line stillport/no-real-sleep -- the code under test has a real timer
+    act: () => (logger.info("queued"), void setTimeout(() => logger.warn("sent"), 20)),
+    snapshot: () => logger.entries.filter(({ level }) => level === "warn").length,
+  }));
+  await expect(exploring).rejects.toThrow("snapshot was 1, then 2");
+});
+
+test(
+  "correct code that hashes in parallel passes, in whatever order the hashes end",
+  { repeats: 10 },
+  async () => {
+    const hashing: Scenario = ({ fs }) => {
+      const save = async (name: string) =>
+        fs.writeFile(name, await promisify(pbkdf2)(name, "", 500, 8, "sha256"));
+      return { act: () => Promise.all(["/a", "/b", "/c", "/d"].map(save)), snapshot: () => fs.tree() };
+    };
+    expect(await assertDeterministic(hashing)).toMatchObject({ runs: 2 });
+    expect(await sweepFaults(hashing)).toMatchObject({ stoppedShort: false });
+  },
+);

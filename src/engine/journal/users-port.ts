@@ -32,6 +32,7 @@ export function usersPort(
   return new Port(engine, name, {
     isUsers: true,
     isRemote: remote,
+    isReal: options.real ?? false,
     ...(faults && { faults: typeof faults === "function" ? faults : () => faults }),
   });
 }

@@ -1,3 +1,4 @@
+import { currentScope } from "../../scope/index.js";
 import type { Entry } from "./call.js";
 import { isObject } from "../values/objects.js";
 
@@ -12,8 +13,18 @@ export function signalOf(call: Entry): AbortSignal | undefined {
   return traits.signal ? traits.signal(call) : call.args.map(signalIn).findLast(Boolean);
 }
 
-/** Waits for `event`, or fails as the call would if its signal aborts or its own time limit passes first. */
-export async function unlessAborted<T>(call: Entry, event: Promise<T>): Promise<T> {
+/**
+ * Waits for `event`, or fails as the call would if its signal aborts or its own time limit passes first.
+ * If the call was made from inside real work, that work lets time move meanwhile.
+ */
+export function unlessAborted<T>(call: Entry, event: Promise<T>): Promise<T> {
+  const scope = currentScope();
+  return call.owner.port.engine.time.leaveReal(() =>
+    (currentScope() === scope ? raceWithLimits : unlessAborted)(call, event),
+  );
+}
+
+async function raceWithLimits<T>(call: Entry, event: Promise<T>): Promise<T> {
   const { traits, engine } = call.owner.port;
   const signal = signalOf(call);
   const deadline = traits.deadline?.(call);

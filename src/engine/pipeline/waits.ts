@@ -27,14 +27,15 @@ function waiting(wait: (call: Entry) => Promise<void>, afterEffect: boolean): Ga
   };
 }
 
-/** A gate that takes `ms` of virtual time, unless the call is aborted. */
-export function delayGate(ms: number, afterEffect: boolean): Gate {
+/** A gate that takes `ms` of virtual time, unless the call is aborted. `onTimer` is given each wait's timer. */
+export function delayGate(ms: number, afterEffect: boolean, onTimer?: (timer: Timer) => void): Gate {
   return waiting(async (call) => {
     const { time } = call.owner.port.engine;
     let timer!: Timer;
     const passed = new Promise<void>(
       (resolve) => (timer = time.schedule(`${call.owner.label}'s delay`, ms, resolve)),
     );
+    onTimer?.(timer);
     try {
       await unlessAborted(call, passed);
     } finally {
