@@ -1,17 +1,19 @@
 /** Leads `fetch` to the test's fakes, and decides for `node:http` too who answers a request. */
 import { isThisMachine } from "../engine/index.js";
+import { isAiHost } from "../fakes/ai/hosts.js";
 import { isRequest } from "../fakes/http/response.js";
 import { isHttp } from "../fakes/http/rules.js";
-import { hasEnded } from "./leftovers.js";
+import { isLate } from "./leftovers.js";
 import { type Host, route, stepOff } from "./route.js";
 
 const unanswered = (): Promise<Response> => new Promise(() => {});
 
 /** The fake that answers a request. Undefined for one that a real server on this machine is to get. */
 export function fakeFor(host: Host, method: string, url: URL): typeof fetch | undefined {
-  if (host.refusesCaller() || hasEnded(host)) return unanswered;
-  const { http } = host.ports;
+  if (isLate(host, "a request") || host.refusesCaller()) return unanswered;
+  const { ai, http } = host.ports;
   if (host.hasRoute(method, url)) return http.fetch;
+  if (isAiHost(url)) return ai.fetch;
   return isThisMachine(url.hostname) ? undefined : http.fetch;
 }
 

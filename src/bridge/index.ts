@@ -3,12 +3,13 @@
  * whichever test is calling. Outside a test, and in a real scope, each is the original.
  */
 import { syncBuiltinESMExports } from "node:module";
+import { bridgeDefaultProvider } from "../fakes/ai/default-provider.js";
 import { OFF_BRIDGE } from "../port-logic/off-bridge.js";
 import { routeFetch } from "./fetch.js";
 import { watchLeftovers } from "./leftovers.js";
 import { routeNodeHttp } from "./node-http.js";
 import { routeRandom } from "./random.js";
-import { stepOff } from "./route.js";
+import { bridgedHost, stepOff } from "./route.js";
 import { routeTime } from "./time.js";
 import { routeTimers } from "./timers.js";
 
@@ -21,5 +22,6 @@ if (!(OFF_BRIDGE in globalThis)) {
   routeRandom();
   routeFetch();
   routeNodeHttp();
+  bridgeDefaultProvider(() => bridgedHost() !== undefined);
   syncBuiltinESMExports();
 }

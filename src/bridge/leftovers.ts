@@ -3,6 +3,7 @@
  * used it, and keeps timers and time stamps of a clock that has stopped.
  */
 import { captureStack, duration, framesOf } from "../engine/index.js";
+import { runningHosts } from "../scope/index.js";
 import { watchTests } from "../scope/storage.js";
 import { type Host, perHost } from "./route.js";
 
@@ -33,10 +34,21 @@ const madeBy = perHost(() => new Map<string, Made>());
 const leftovers = new Map<string, Leftover>();
 /** The tests that moved their clocks far, by the wall time at which each stopped. */
 const stops = new Map<number, string>();
-const ended = new WeakSet<Host>();
+/** The names of the tests that are over. */
+const ended = new WeakMap<Host, string>();
+/** For a running test, the first thing that another test's late work did meanwhile. */
+const lateWork = new WeakMap<object, string>();
 
-/** Whether these fakes' test is over, so that whatever uses them has outlived it. */
-export const hasEnded = (host: Host): boolean => ended.has(host);
+/** Whether the caller has outlived its test. If so, the running tests hear that it made `what`, in vain. */
+export function isLate(host: Host, what: string): boolean {
+  const test = ended.get(host);
+  if (test === undefined) return false;
+  const hint =
+    `While this test ran, work that began in an earlier test, "${test}", made ${what} on that test's fakes, where nothing will come of it. ` +
+    "If this test shares a queue, pool or server with that one, that is the cause. Make it inside each test.";
+  for (const running of runningHosts()) if (!lateWork.has(running)) lateWork.set(running, hint);
+  return true;
+}
 
 function keep<K, V>(map: Map<K, V>, key: K, value: V): void {
   map.set(key, value);
@@ -53,6 +65,7 @@ const siteOf = ({ stack }: Made): string | undefined =>
 
 /** Notes a timer that the platform's functions are about to make. */
 export function noteTimer(host: Host, source: Source, ms: number): void {
+  if (isLate(host, "a timer")) return;
   const made = madeBy(host);
   const name = `${source}(${Math.trunc(ms)})`;
   if (made.size < KEPT && !made.has(name)) made.set(name, captureStack({ ms, due: host.time.now + ms }));
@@ -97,8 +110,9 @@ export function watchLeftovers(): void {
     const earlier = new Map(stops);
     host.addHint(() => hintOfTimers(host));
     host.addHint(() => hintOfTimeStamps(host, earlier));
+    host.addHint(() => lateWork.get(host));
     return () => {
-      ended.add(host);
+      ended.set(host, test);
       if (host.time.now - start > MINUTE) keep(stops, host.time.now, test);
       for (const name of pendingOf(host)) {
         const made = madeBy(host).get(name);

@@ -40,6 +40,12 @@ test("a failure names the test whose time stamp was waited for", () => {
   expect(said["finds the limiter a day ahead"]).toContain('an earlier test, "uses the limiter tomorrow"');
 });
 
+test("a failure names the test whose work made a timer too late", () => {
+  expect(said["hands the worker a job"]).toContain(
+    'began in an earlier test, "starts a worker", made a timer',
+  );
+});
+
 test("work that outlives its test reaches no socket, and keeps its clock", () => {
   expect(said["is the only one to reach the server"]).toBe("");
 });

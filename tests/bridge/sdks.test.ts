@@ -64,6 +64,16 @@ describe.for(Object.entries(CLIENTS))("%s", ([, { call, ok = { json: { id: "one"
   });
 });
 
+test("the AI script answers a provider's host that has no route, over fetch and node:http", async ({
+  ai,
+}) => {
+  ai.reply(["one", "two"]);
+  const body = { model: "m", messages: [{ role: "user" as const, content: "Hi" }] };
+  const { data } = await axios.post("https://api.openai.com/v1/chat/completions", body);
+  const { choices } = await openai.chat.completions.create(body);
+  expect([data.choices[0].message.content, choices[0]!.message.content]).toEqual(["one", "two"]);
+});
+
 test("S3 signs an upload with the virtual date", async ({ clock, http }) => {
   http.put(/./, {});
   const Body = Buffer.alloc(3_000_000, 0xff);
