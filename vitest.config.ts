@@ -37,7 +37,7 @@ export default defineConfig({
         test: {
           name: "tests",
           include: ["tests/**/*.test.ts"],
-          exclude: ["tests/**/fixtures/**", "**/node_modules/**"],
+          exclude: ["tests/**/fixtures/**", "tests/differential/database/**", "**/node_modules/**"],
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

@@ -64,20 +64,27 @@ export class ScriptedPromise extends Promise<unknown> {
   static run(promise: ScriptedPromise): unknown {
     const result = promise.#start();
     const isFinal = isPlainPromise(result) || !(isThenable(result) || isInstance(result));
-    if (isFinal || promise.#isAwaited) return Promise.resolve(promise.#build());
-    return new Promise<void>((resolve) => (promise.#onAwait = resolve)).then(() => promise.#build());
+    if (isFinal || promise.#isAwaited) return Promise.resolve(ScriptedPromise.build(promise));
+    return new Promise<void>((resolve) => (promise.#onAwait = resolve)).then(() =>
+      ScriptedPromise.build(promise),
+    );
   }
 
-  /** Undoes the call, which has turned out to be a fragment of another query, and gives a way to build the real fragment. */
-  static dissolve(promise: ScriptedPromise): () => unknown {
-    const { call, gates } = promise.#scripted;
-    if (!promise.#isDissolved) {
-      call.note({ isBuilder: true });
-      call.owner.withdraw(call);
-      for (const gate of gates) gate.putBack?.();
-    }
+  /** Undoes the call, which has turned out to be a fragment of another query. */
+  static dissolve(promise: ScriptedPromise): void {
+    if (promise.#isDissolved) return;
     promise.#isDissolved = true;
-    return () => promise.#build();
+    const { call, gates } = promise.#scripted;
+    call.note({ isBuilder: true });
+    call.owner.withdraw(call);
+    for (const gate of gates) gate.putBack?.();
+  }
+
+  /** What the real method gives, with the further calls made on it. */
+  static build(promise: ScriptedPromise): unknown {
+    let value = promise.#start();
+    for (const [name, args] of promise.#links.splice(0)) value = promise.#scripted.follow(value, name, args);
+    return (promise.#result = { value }).value;
   }
 
   // oxlint-disable-next-line unicorn/no-thenable -- it is a promise
@@ -99,11 +106,5 @@ export class ScriptedPromise extends Promise<unknown> {
 
   #start(): unknown {
     return (this.#result ??= { value: this.#scripted.effect() }).value;
-  }
-
-  #build(): unknown {
-    let value = this.#start();
-    for (const [name, args] of this.#links.splice(0)) value = this.#scripted.follow(value, name, args);
-    return (this.#result = { value }).value;
   }
 }

@@ -50,12 +50,14 @@ export class UsersMethod extends Method {
     if (!this.scripts) return args;
     const isFragment = (arg: unknown): arg is ScriptedPromise =>
       arg instanceof ScriptedPromise && ScriptedPromise.callOf(arg).owner === this;
-    return args.map((arg) => {
-      const parts = Array.isArray(arg) ? (arg as unknown[]) : [arg];
-      if (!parts.some(isFragment)) return arg;
-      const builds = parts.map((part) => (isFragment(part) ? ScriptedPromise.dissolve(part) : () => part));
-      return new Fragment(() => (Array.isArray(arg) ? builds.map((build) => build()) : builds[0]!()));
-    });
+    // Each puts its script back at the front of the list, so the latest goes first.
+    for (const fragment of args.flat().filter(isFragment).reverse()) ScriptedPromise.dissolve(fragment);
+    const build = (part: unknown): unknown => (isFragment(part) ? ScriptedPromise.build(part) : part);
+    return args.map((arg) =>
+      [arg].flat().some(isFragment)
+        ? new Fragment(() => (Array.isArray(arg) ? arg.map(build) : build(arg)))
+        : arg,
+    );
   }
 
   protected override answerLater(

@@ -59,20 +59,23 @@ function refuseRequest(
   origin: string,
   path: string,
   userAgent: unknown,
+  server = URL.parse(origin)?.hostname ?? "",
 ): Problem | undefined {
   const engines = sealers();
   // A proxy is given the whole URL, or for a tunnel, the host.
   const url =
     engines.length > 0 &&
     URL.parse(method === "CONNECT" ? `https://${path}` : path.startsWith("/") ? origin + path : path);
-  if (!url || !isThisMachine(URL.parse(origin)?.hostname ?? "")) return undefined;
+  if (!url || !isThisMachine(server)) return undefined;
   for (const engine of engines) {
     const reason = engine.refusal(url, String(userAgent ?? ""));
     if (reason) return engine.problems.report("real", reason);
   }
   const routed = engines.filter((engine) => engine.hasRoute(method, url));
   if (routed.length === 0)
-    return refuseHost(engines, url.hostname, url.port || (url.protocol === "http:" ? 80 : 443));
+    return path.startsWith("/")
+      ? undefined
+      : refuseHost(engines, url.hostname, url.port || (url.protocol === "http:" ? 80 : 443));
   return refuse(
     routed,
     `A real request, ${method} ${url.href}, was refused, because it went round the test's route for that URL.`,
@@ -82,6 +85,29 @@ function refuseRequest(
 /** Node's fetch tells of a request too early to stop it, so it is stopped as it is written. */
 const refusedRequests = new WeakMap<object, Problem>();
 const refusedSockets = new WeakMap<Socket, Problem>();
+
+const judgedRequests = new WeakSet<ClientRequest>();
+
+function refuseWrite(socket: Socket): Problem | undefined {
+  if (Reflect.get(socket, "server")) return undefined;
+  // Before Node 22, nothing public tells of a `node:http` request until it has been sent.
+  const request = Reflect.get(socket, "_httpMessage") as ClientRequest | undefined;
+  if (request && !judgedRequests.has(request)) {
+    judgedRequests.add(request);
+    const host = request.getHeader("host") ?? request.host;
+    const problem = refuseRequest(
+      request.method,
+      `${request.protocol}//${String(host)}`,
+      request.path,
+      request.getHeader("user-agent"),
+      request.host,
+    );
+    if (problem) return problem;
+  }
+  // A connection that is older than the test may lead off the machine too.
+  const address = currentScope() && !socket.connecting && socket.remoteAddress;
+  return address ? refuseHost(sealers(), address, socket.remotePort) : undefined;
+}
 
 function sealSockets(): void {
   wrapSocket("connect", (socket, args, proceed) => {
@@ -94,12 +120,7 @@ function sealSockets(): void {
   });
   for (const name of ["_write", "_writev"] as const) {
     wrapSocket(name, (socket, args, proceed) => {
-      // A connection that is older than the test may lead off the machine too.
-      const isOpenClient =
-        currentScope() && !socket.connecting && !Reflect.get(socket, "server") && socket.remoteAddress;
-      const problem =
-        refusedSockets.get(socket) ??
-        (isOpenClient && refuseHost(sealers(), socket.remoteAddress!, socket.remotePort));
+      const problem = refusedSockets.get(socket) ?? refuseWrite(socket);
       return problem ? (args.at(-1) as Fn)(problem) : proceed();
     });
   }
@@ -125,12 +146,6 @@ function sealRequests(): void {
     const { request, socket } = message as { request: object; socket: Socket };
     const problem = refusedRequests.get(request);
     if (problem) refusedSockets.set(socket, problem);
-  });
-  subscribe("http.client.request.created", (message) => {
-    const { request } = message as { request: ClientRequest };
-    const origin = `${request.protocol}//${String(request.getHeader("host") ?? request.host)}`;
-    const problem = refuseRequest(request.method, origin, request.path, request.getHeader("user-agent"));
-    if (problem) request.destroy(problem);
   });
 }
 

@@ -8,6 +8,7 @@ const timer = (due: number, id: number): Timer => ({
   fire() {},
   due,
   id,
+  repeats: false,
   origin: undefined,
   index: -1,
 });

@@ -6,6 +6,8 @@ export interface Timer {
   readonly fire: () => void;
   /** Elapsed virtual time at which it fires. */
   readonly due: number;
+  /** It is an interval's, so it starts again when it fires. */
+  readonly repeats: boolean;
   /** Creation order, which breaks ties. */
   readonly id: number;
   /** Holds the stack at its creation, if a report may need it. */

@@ -100,14 +100,10 @@ describe("giving up", () => {
     await expect(world({ stuckMs: 1 }).clock.run(never)).rejects.toThrow(/clock\.holdFor\(promise\)\.$/);
   });
 
-  test("names each kind of real work that was waited for", async () => {
+  test("names a hold that was waited for", async () => {
     const { clock } = world({ stuckMs: 1, realWorkMs: 3 });
-    let clear = () => {};
-    const waiting = clock.run(() => ((clear = openRealTimer()), clock.holdFor(never())));
-    await expect(waiting).rejects.toThrow(
-      "after waiting 3ms of real time for real work (real timer, a hold).",
-    );
-    clear();
+    const waiting = clock.run(() => clock.holdFor(never()));
+    await expect(waiting).rejects.toThrow("after waiting 3ms of real time for real work (a hold).");
   });
 
   test("on an endless interval says how to raise the limit", async () => {

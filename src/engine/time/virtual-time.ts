@@ -118,11 +118,20 @@ export class VirtualTime {
   }
 
   /** Calls `fire` after `ms`. It must not throw, and runs in no particular async context. */
-  schedule(source: string, ms: number, fire: () => void): Timer {
+  schedule(source: string, ms: number, fire: () => void, repeats = false): Timer {
     if (this.#hasFired) this.#rounds++;
     this.#hasFired = false;
     const origin = this.#needsOrigin() ? captureStack({}) : undefined;
-    const timer = { source, ms, fire, due: this.elapsed + ms, id: this.timersMade++, origin, index: -1 };
+    const timer = {
+      source,
+      ms,
+      fire,
+      repeats,
+      due: this.elapsed + ms,
+      id: this.timersMade++,
+      origin,
+      index: -1,
+    };
     this.timers.add(timer);
     if (this.isDriven) this.turns.wake();
     else this.#observer.undriven();
