@@ -1,8 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import { testProjects } from "./src/config/index.js";
+import { stillport, testProjects } from "./src/config/index.js";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
+
+const WORKFLOWS = ["src/fakes/workflow/runtime/*.test.ts", "examples/digest/**/*.test.ts"];
 
 export default defineConfig({
   // Examples and docs import Stillport by its public names; here those names lead to the source.
@@ -19,10 +21,21 @@ export default defineConfig({
       ...testProjects({
         include: ["{src,examples}/**/*.test.ts"],
         // An example that needs a real runtime has a config of its own.
-        exclude: ["**/*.{integration,e2e}.test.ts"],
+        exclude: ["**/*.{integration,e2e}.test.ts", ...WORKFLOWS],
         // These import the source by relative paths, and the lint keeps them from patching anything.
         share: ["src/**"],
       }),
+      {
+        extends: true,
+        plugins: [stillport({ workflows: true })],
+        test: {
+          name: "workflows",
+          include: WORKFLOWS,
+          exclude: ["**/*.integration.test.ts", "**/node_modules/**"],
+          isolate: false,
+          testTimeout: 30_000,
+        },
+      },
       {
         extends: true,
         // The whole project is compiled, so `expectTypeOf` and `@ts-expect-error` can fail in any test file.

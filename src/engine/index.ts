@@ -12,7 +12,7 @@ export * from "./values/shapes.js";
 export { History, snapshot, valueOf } from "./values/snapshot.js";
 
 // text: the printer and the redactor
-export { callSite, captureStack, framesOf } from "./text/call-site.js";
+export { callSite, captureStack, framesOf, showCaller } from "./text/call-site.js";
 export * from "./text/print.js";
 export { maskError } from "./text/mask-error.js";
 export { MASK, Redactor } from "./text/redactor.js";

@@ -31,7 +31,13 @@ beforeAll(() => {
   write(
     "vitest.config.mjs",
     `import base from "../vitest.config.ts";
-     export default { resolve: base.resolve, test: { include: ["**/*.test.ts"], passWithNoTests: true, testTimeout: 60_000 } };`,
+     import { stillport } from "../src/config/index.ts";
+     const workflows = ["{workflow,recipe-workflow-hook}/**/*.test.ts"];
+     const projects = [
+       { extends: true, test: { name: "plain", include: ["**/*.test.ts"], exclude: workflows } },
+       { extends: true, plugins: [stillport({ workflows: true })], test: { name: "workflows", include: workflows } },
+     ];
+     export default { resolve: base.resolve, test: { projects, passWithNoTests: true, testTimeout: 60_000 } };`,
   );
 });
 

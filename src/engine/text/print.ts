@@ -1,6 +1,7 @@
 import { PORT } from "../values/brand.js";
 import { formFor, isAsymmetric, isList, isPattern, type List } from "../values/match.js";
 import { isObject } from "../values/objects.js";
+import { showKnown } from "./known-values.js";
 import { MASK, type Redactor } from "./redactor.js";
 import { isSecret, nameBefore, nameOfField, secretInWord } from "./secret-names.js";
 import { count } from "./words.js";
@@ -92,9 +93,9 @@ class Printing {
     if (value instanceof Set) return `${prefix}{ ${this.#items([...value], depth)} }`;
     const isKeyed = value instanceof Map || className === "Headers";
     const fields = new Map<unknown, unknown>(isKeyed ? (value as Map<unknown, unknown>) : dataFields(value));
-    // A command of the AWS SDK is its input. The rest is the machinery that sends it.
-    if (prefix && fields.has("middlewareStack") && fields.has("input"))
-      return `${prefix}${this.value(fields.get("input"), undefined, depth)}`;
+    const known =
+      prefix && showKnown(value, className, fields, (part, name) => this.value(part, name, depth));
+    if (prefix && known !== undefined) return known;
     if (fields.size === 0) return prefix ? className : "{}";
     const keys = [...fields.keys()];
     const field = (at: number): string => {

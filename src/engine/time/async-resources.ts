@@ -38,9 +38,9 @@ export class RealTimer implements Origin {
     return this.#timer._idleTimeout as number;
   }
 
-  /** Changes when its delay starts again. */
-  get armedAt(): unknown {
-    return this.#timer._idleStart;
+  /** When it is due, on the event loop's own clock. It changes when its delay starts again. */
+  get firesAt(): number {
+    return (this.#timer._idleStart as number) + this.ms;
   }
 
   get isInterval(): boolean {

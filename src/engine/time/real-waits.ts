@@ -13,7 +13,7 @@ const TIMER_FIXES =
 /** A real timer's place in virtual time. */
 export interface PlacedTimer {
   readonly timer: RealTimer;
-  readonly armedAt: unknown;
+  readonly firesAt: number;
   readonly due: number;
 }
 
@@ -50,9 +50,9 @@ export class RealWaits {
     this.#placed = new Map();
     for (const timer of timers) {
       let placed = before.get(timer);
-      if (!placed || placed.armedAt !== timer.armedAt) {
+      if (!placed || placed.firesAt !== timer.firesAt) {
         const isYield = timer.ms <= 1 && !timer.isInterval && this.#yields++ < FREE_YIELDS;
-        placed = { timer, armedAt: timer.armedAt, due: elapsed + (isYield ? 0 : Math.trunc(timer.ms)) };
+        placed = { timer, firesAt: timer.firesAt, due: elapsed + (isYield ? 0 : Math.trunc(timer.ms)) };
       }
       this.#placed.set(timer, placed);
       if (!first || placed.due < first.due) first = placed;

@@ -66,6 +66,7 @@ export class VirtualTime {
   readonly #work: RealWork;
   readonly #waits: RealWaits;
   readonly #callbacks = new Set<(error: Error) => void>();
+  #hidden = 0;
   #hasRunReal = false;
   readonly #observer: TimeObserver;
   readonly #stalls: StallDetector;
@@ -104,6 +105,17 @@ export class VirtualTime {
   /** Whether its code has started anything real, which need not end in the same order twice. */
   get hasSeenRealWork(): boolean {
     return this.#hasRunReal || this.#observer.isReal || hasTouchedReal(this.#observer.host);
+  }
+
+  /** What a program reads for durations: the elapsed time, less what was hidden. */
+  get monotonic(): number {
+    return this.elapsed - this.#hidden;
+  }
+
+  /** Takes `ms` that have passed out of the program's readings of both clocks. Timers are not affected. */
+  hide(ms: number): void {
+    this.#hidden += ms;
+    this.now -= ms;
   }
 
   get isDriven(): boolean {
@@ -358,9 +370,13 @@ export class VirtualTime {
     if (!first || !fired) return;
     this.turns.wake();
     if (this.#isHeld || sight.busy.some(({ openEnded }) => openEnded)) return;
-    if (first.timer.order < timer.order && first.due < fired.due - OUT_OF_ORDER_MS)
+    if (
+      first.timer.order < timer.order &&
+      first.timer.firesAt > timer.firesAt &&
+      first.due < fired.due - OUT_OF_ORDER_MS
+    )
       return void this.#refuse(this.#waits.outOfOrder(fired, first));
-    const due = Math.min(fired.due, this.timers.first()?.due ?? Infinity, this.#drivers[0]!.until);
+    const due = Math.min(first.due, this.timers.first()?.due ?? Infinity, this.#drivers[0]!.until);
     this.#waits.spend(Math.max(due - this.elapsed, 0));
     this.#moveTo(due);
   };

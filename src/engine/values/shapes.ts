@@ -132,7 +132,7 @@ export function shapeOf(value: object): Shape | undefined {
   if (known) return known;
   if (Object.getPrototypeOf(prototype) === TYPED_ARRAY) return BYTES;
   // Naming `Headers` or `FormData` loads Node's fetch, so the name is checked first.
-  const name = prototype.constructor?.name;
+  const name = (prototype as { [Symbol.toStringTag]?: unknown })[Symbol.toStringTag];
   if ((name === "Headers" || name === "FormData") && prototype === globalThis[name].prototype)
     return APPENDED;
   return isInstance(value) && !isHandle(value) ? INSTANCE : undefined;

@@ -17,6 +17,11 @@ export class Kept<T> {
   constructor(read: () => T) {
     this.read = read;
   }
+
+  /** Looks at one prototype only: walking a fetched response's chain would load Node's fetch. */
+  static [Symbol.hasInstance](value: unknown): boolean {
+    return isObject(value) && Object.getPrototypeOf(value) === Kept.prototype;
+  }
 }
 
 /** A value as it was: either the copy itself, or the means to rebuild it. */
