@@ -31,7 +31,7 @@ const ATTACHMENT: Record<keyof Attachment, FieldRule> = {
   encoding: ["one of Node's encodings, such as base64", (name) => !name || Buffer.isEncoding(name as string)],
 };
 
-const MESSAGE: Record<keyof EmailMessage, FieldRule> = {
+const MESSAGE = {
   from: ANYTHING,
   sender: ANYTHING,
   to: ANYTHING,
@@ -49,7 +49,7 @@ const MESSAGE: Record<keyof EmailMessage, FieldRule> = {
   date: ANYTHING,
   headers: ANYTHING,
   attachments: ["a list", (list) => !list || Array.isArray(list)],
-};
+} satisfies { [Field in keyof EmailMessage]: FieldRule };
 
 /** The fields that every transport knows. */
 export const MESSAGE_FIELDS: readonly string[] = Object.keys(MESSAGE);

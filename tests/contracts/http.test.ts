@@ -32,10 +32,46 @@ describe("named failures are the real ones", () => {
     expect(await fetch(origin).catch(fields)).toEqual(fields(httpErrors.refused(origin)));
   });
 
+  test("lengthMismatch", async ({ loopback }) => {
+    const origin = await loopback.listen(({ socket }) =>
+      socket.end("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 9\r\n\r\nshort"),
+    );
+    expect(await (await fetch(origin)).text().catch(fields)).toMatchObject(
+      fields(httpErrors.lengthMismatch()),
+    );
+  });
+
+  test("bodyTimeout", async ({ loopback }) => {
+    const origin = await loopback.listen((_request, response) => response.write("part"));
+    await fetch("data:,loads the dispatcher");
+    const usual = (globalThis as Record<symbol, object>)[Symbol.for("undici.globalDispatcher.1")]!;
+    const dispatcher = {
+      dispatch: (options: object, handler: object) =>
+        (usual as { dispatch(...args: object[]): boolean }).dispatch({ ...options, bodyTimeout: 1 }, handler),
+    };
+    const response = await fetch(origin, { dispatcher } as never);
+    expect(await response.text().catch(fields)).toMatchObject(fields(httpErrors.bodyTimeout()));
+  });
+
   test("reset", async ({ loopback }) => {
     const origin = await loopback.listen((request) => request.socket.resetAndDestroy());
     expect(await fetch(origin).catch(fields)).toEqual(fields(httpErrors.reset()));
   });
+});
+
+test("a reply that stalls reads as a real one does", async ({ http, loopback }) => {
+  const origin = await loopback.listen((_request, response) => response.write("part"));
+  http.get("https://api.test/", { text: "part", stalls: true });
+  async function read(client: typeof fetch, url: string) {
+    const controller = new AbortController();
+    const { body, headers } = await client(url, { signal: controller.signal });
+    const reader = body!.getReader();
+    const first = await reader.read();
+    const second = reader.read().catch((reason: unknown) => reason);
+    setImmediate(() => controller.abort("gave up"));
+    return [headers.get("content-length"), first, await second];
+  }
+  expect(await read(http.fetch, "https://api.test/")).toEqual(await read(fetch, origin));
 });
 
 describe("the fake reaches nothing real", () => {

@@ -39,8 +39,10 @@ test("a JSON call and a plain mail load neither Node's fetch nor nodemailer, and
     const json = await response.json();
     await email.send({ from: "App <app@example.com>", to: ["ada@example.com", "bob@example.com"] });
     const before = loaded();
+    const members = [];
+    for (const name in response) members.push(name);
     await email.send({ to: "Ada@example.com" });
-    console.log(JSON.stringify([json, before, response instanceof Response, response.bodyUsed, response.headers.get("x-id"), loaded()]));`;
+    console.log(JSON.stringify([json, before, members.includes("body"), response instanceof Response, response.bodyUsed, response.headers.get("x-id"), loaded()]));`;
   const output = await succeed(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script]);
-  expect(JSON.parse(output)).toEqual([{ a: 1 }, [], true, true, "7", ["undici", "nodemailer"]]);
+  expect(JSON.parse(output)).toEqual([{ a: 1 }, [], true, true, true, "7", ["undici", "nodemailer"]]);
 });

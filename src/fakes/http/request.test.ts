@@ -29,11 +29,12 @@ test("options that are read without a Request are read as a Request reads them",
     {
       method: fc.constantFrom("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "post", "TRACE"),
       headers: fc.dictionary(name, value, { maxKeys: 3, noNullPrototype: true }),
+      signal: fc.constantFrom(new AbortController().signal, "no signal" as never),
       body: fc.constantFrom("", "text"),
     },
     { requiredKeys: [], noNullPrototype: true },
   );
-  const plain = fc.sample(init, { seed: 1, numRuns: 1500 }).filter((one) => read(one).isPlain);
+  const plain = fc.sample(init, { seed: 1, numRuns: 2000 }).filter((one) => read(one).isPlain);
   // Any option that is not text sends the call through Request.
   const byRequest = plain.map((one) => read({ ...one, keepalive: false }));
   expect(byRequest).toEqual(plain.map((one) => ({ ...read(one), isPlain: false })));

@@ -81,16 +81,13 @@ const DEFAULTS = {
 } as const;
 
 /** The settings of options that leave Request nothing to refuse, change or add. They hold only text and a signal. */
-function plainSettings({
-  method = "GET",
-  headers: given,
-  body,
-  signal: _signal,
-  ...others
-}: RequestInit = {}): Settings | undefined {
+function plainSettings({ method = "GET", headers: given, body, signal, ...others }: RequestInit = {}):
+  | Settings
+  | undefined {
   const headers = plainHeaders(given);
   const isBodyPlain = body === undefined || (method !== "GET" && headers?.has("content-type"));
-  if (!headers || !isBodyPlain || Object.keys(others).length > 0) return undefined;
+  if (!headers || !isBodyPlain || typeof signal === "string" || Object.keys(others).length > 0)
+    return undefined;
   if (!/^(?:GET|POST|PUT|PATCH|DELETE)$/.test(method)) return undefined;
   return {
     ...DEFAULTS,

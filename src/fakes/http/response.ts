@@ -57,12 +57,18 @@ class FetchedResponse {
     const { prototype } = this;
     const mayBeMember = (key: PropertyKey): boolean =>
       typeof key === "string" ? key !== "then" : key === Symbol.for("nodejs.util.inspect.custom");
-    const standIn = new Proxy(Object.defineProperty({}, Symbol.toStringTag, { value: "Response" }), {
-      getPrototypeOf: () => Object.getPrototypeOf(FetchedResponse.#link()),
-      has: (own, key) => key in (mayBeMember(key) ? FetchedResponse.#link() : own),
-      get: (own, key, receiver) =>
-        Reflect.get(mayBeMember(key) ? FetchedResponse.#link() : own, key, receiver),
-    });
+    const standIn = new Proxy(
+      { [Symbol.toStringTag]: "Response" },
+      {
+        getPrototypeOf: () => Object.getPrototypeOf(FetchedResponse.#link()),
+        ownKeys: () => Reflect.ownKeys(FetchedResponse.#link()),
+        getOwnPropertyDescriptor: (_own, key) =>
+          Reflect.getOwnPropertyDescriptor(FetchedResponse.#link(), key),
+        has: (own, key) => key in (mayBeMember(key) ? FetchedResponse.#link() : own),
+        get: (own, key, receiver) =>
+          Reflect.get(mayBeMember(key) ? FetchedResponse.#link() : own, key, receiver),
+      },
+    );
     Reflect.deleteProperty(prototype, "constructor");
     for (const name of Object.getOwnPropertyNames(prototype))
       Object.defineProperty(prototype, name, { enumerable: true });
