@@ -72,8 +72,8 @@ test("browser mode gets a project once it is configured", () => {
 });
 
 test.for([
-  [{ integraton: {} }, /which takes include, exclude, share, .*Unrecognized key: "integraton"/s],
-  [{ share: "src/**" }, /expected array.*share/s],
+  [{ integraton: {} }, /cannot have "integraton". Use any of include, exclude, share/],
+  [{ share: "src/**" }, /"share" must be a list/],
   [{ e2e: { test: {} } }, /write its options directly/],
   [{ e2e: { name: "a" } }, /the suffix gives a project its name/],
   [{ e2e: { include: [] } }, /top-level `include`/],

@@ -1,6 +1,15 @@
 // What in one file could reach the next file in the same worker. When in doubt, it is a leak.
-import { patching } from "./patching.js";
-import { namesOf, type Source, words } from "./source.js";
+import {
+  calleeOf,
+  isGlobal,
+  isWithinCall,
+  nameOf,
+  type Origin,
+  originOf,
+  unwrap,
+  writesOf,
+} from "./origin.js";
+import { loadedBy, type Site, type Source, textOf, words } from "./source.js";
 
 /** How a file comes to run: Vitest runs tests and setup files each time, and an import once per worker. */
 export interface Role {
@@ -8,58 +17,99 @@ export interface Role {
   readonly isSetup: boolean;
 }
 
+const MOCKERS = words("vi vitest jest");
 const HARMLESS_VI = words(`
   fn mocked mockObject isMockFunction isFakeTimers waitFor waitUntil defineHelper setConfig resetConfig
   clearAllMocks resetAllMocks restoreAllMocks unstubAllEnvs unstubAllGlobals useRealTimers`);
-const VI_CALL = /(?<![\w$]|meta\.)(vi|vitest|jest)\s*[!?]?\.\s*([a-z][\w$]*)/g;
-const VI_PASSED_ON = /(?<![\w$]|typeof\s|meta\.)(?:vi|vitest|jest)(?![\w$]|\s*[!?]?\.)/;
-/** The last two hand out modules that the sorter cannot follow. */
 const CHANGES_PROCESS =
-  /\b(?:chdir|loadEnvFile|setGlobalDispatcher|setGlobalOrigin|syncBuiltinESMExports|createRequire|getBuiltinModule)(?=\s*\()/;
-const PROCESS_METHOD =
-  /\b(?:umask|on|once|off|\w+Listeners?|set[A-Z]\w+)(?=\s*\()(?<=(?<![\w$.])(?:globalThis\.)?process\s*\.\w+)/;
+  /^(?:process\.(?:chdir|umask|on|once|off|\w+Listeners?|set[A-Z]\w+)|undici\.setGlobal\w+|module\.syncBuiltinESMExports)$/;
 /** Harmless in a setup file, which does the same for every test file. */
 const CHANGES_DEFAULTS =
-  /\b(?:seedEnv|addEqualityTesters|addSnapshotSerializer|z\.config|z\.setErrorMap)(?=\s*\()/;
-const UNKNOWN_IMPORT = /(?<![\w$.])(?:import|require|eval)\s*\(|\bimport\.meta\.glob\b/;
-/** A top-level declaration that reaches `vi.fn` before any function. */
-const KEEPS_A_MOCK =
-  /^ ?(?<!\n )(?:export|const|let|var)\b(?:(?!=>|\bfunction\b|\n\w)[^]){0,2000}?\bvi\.fn\b/m;
-/** A brace, or a hook or test that is not the body of an arrow function. */
-const BRACE_OR_HOOK =
-  /[{}]|(?<![\w$.]|=>\s*)(?:(?:test|it)\.)?(?:before|after|around)(?:Each|All)\s*\(|(?<![\w$.]|=>\s*)(?:describe|test|it)\s*\(\s*"/g;
+  /(?:^|\.)(?:seedEnv|loadEnvFile|addEqualityTesters|addSnapshotSerializer)$|^zod\b.*\.(?:config|setErrorMap)$/;
+const LOADS_UNSEEN = /^(?:eval|process\.glob|process\.getBuiltinModule|module\.createRequire)$/;
+const HOOK = /(?:^|\.)(?:before|after|around)(?:Each|All)$/;
+const BLOCK = /^(?:vitest\.|stillport\/vitest\.)?(?:describe|suite|test|it)$/;
 
-function mocking({ code, imports }: Source): string | undefined {
-  for (const [, object, method] of code.matchAll(VI_CALL))
-    if (!HARMLESS_VI.has(method!)) return `uses ${object}.${method}`;
-  if (imports.some(({ clause }) => /\b(?:vi|vitest|jest)\s+as\b/.test(clause))) return "renames vi";
-  // Elsewhere `vi` may well be a locale, so it counts only where it can be Vitest's.
-  const canBeVitests = imports.some((each) => each.specifier === "vitest" || namesOf(each).includes("vi"));
-  const isPassedOn = canBeVitests ? VI_PASSED_ON.test(code) : /=\s*(?:vi|jest)\b(?!\s*\.)|\bvi\[/.test(code);
-  return isPassedOn ? "passes vi on" : undefined;
+const isEnv = (origin: Origin): boolean => /^process\.env\b/.test(nameOf(origin) ?? "");
+
+/** The members of Vitest's `vi` that an origin leads through, or undefined if it is something else. */
+function viPathOf(origin: Origin | undefined): readonly string[] | undefined {
+  const [first = "", ...rest] = origin && !origin.local ? origin.path : [];
+  return MOCKERS.has(first) ? rest : undefined;
 }
 
-/** A shared worker loads a module once, so what it registers on loading would reach the first file only. */
-function registersOnLoad(code: string): boolean {
-  let depth = 0;
-  for (const [found] of code.matchAll(BRACE_OR_HOOK)) {
-    if (found === "{") depth++;
-    else if (found === "}") depth--;
-    else if (depth <= 0) return true;
+/** Whether a node is used whole: it is no key, no name being declared, and no owner of a member. */
+function isValue({ node, parent }: Site): boolean {
+  const user = parent?.node as Record<string, unknown> | undefined;
+  if (parent?.node.type.startsWith("Import") || parent?.node.type.startsWith("JSX")) return false;
+  if (user?.object === node || user?.id === node || user?.exported === node) return false;
+  return user?.computed === true || (user?.key !== node && user?.property !== node);
+}
+
+/** Whether an expression is an object that this file has made, so that a spy on it ends with the file. */
+function isOwnObject(site: Site, index: number): boolean {
+  const target = "arguments" in site.node ? site.node.arguments[index] : undefined;
+  const { local, path } = (target && originOf(target, site)) ?? {};
+  return path?.length === 0 && /^(?:Object|New)Expression$/.test(local?.init ? unwrap(local.init).type : "");
+}
+
+function mocking(site: Site, { isEntry }: Role): string | undefined {
+  const { node, parent } = site;
+  if (node.type === "ExportSpecifier" && MOCKERS.has(node.local.name))
+    return node.local.name === (node.exported as { name?: string }).name ? undefined : "renames vi";
+  if (!/^Identifier$|MemberExpression$/.test(node.type) || !isValue(site)) return undefined;
+  const path = parent!.node.type === "ExportSpecifier" ? undefined : viPathOf(originOf(node, site));
+  if (!path) return undefined;
+  const [method] = path;
+  if (method === undefined) return "passes vi on";
+  if (method === "fn" && !isEntry && !site.isDeferred) return "keeps a vi.fn(), with its calls";
+  const isHarmless = HARMLESS_VI.has(method) || (method === "spyOn" && isOwnObject(parent!, 0));
+  return isHarmless ? undefined : `uses vi.${method}`;
+}
+
+/** Whether a module keeps a value of its own on the global object and reads it back, as Prisma advises. */
+function isGlobalCache({ sites }: Source, site: Site, origin: Origin): boolean {
+  const [key = "", ...rest] = origin.path;
+  if (!isGlobal(origin) || rest.length > 0 || key in globalThis || site.node.type !== "AssignmentExpression")
+    return false;
+  const { left, operator } = site.node;
+  const reads = (other: Site): boolean =>
+    other.node !== left &&
+    other.node.type === "MemberExpression" &&
+    nameOf(originOf(other.node, other)) === key;
+  return !site.isDeferred && (operator !== "=" || sites.some(reads));
+}
+
+function patching(source: Source, site: Site, { isEntry, isSetup }: Role): string | undefined {
+  for (const origin of writesOf(site)) {
+    const name = nameOf(origin);
+    if (name === undefined || (isGlobal(origin) && /^(?:module|exports|process\.exitCode)\b/.test(name)))
+      continue;
+    if (isSetup && isEnv(origin) && !isWithinCall(site, (callee) => HOOK.test(callee))) continue;
+    if (isEntry || !isGlobalCache(source, site, origin)) return `changes ${name || "the global object"}`;
   }
-  return false;
+  const given = "arguments" in site.node ? site.node.arguments : [];
+  return given.some((arg) => nameOf(originOf(arg, site)) === "") ? "passes the global object on" : undefined;
+}
+
+function calling(site: Site, { isEntry, isSetup }: Role): string | undefined {
+  const name = nameOf(calleeOf(site)) ?? "";
+  const loaded = loadedBy(site.node, site);
+  if (LOADS_UNSEEN.test(name) || (loaded && textOf(loaded) === undefined))
+    return "loads code that is known only at run time";
+  if (CHANGES_PROCESS.test(name) || (!isSetup && CHANGES_DEFAULTS.test(name))) return `calls ${name}`;
+  // A shared worker loads a module once, so what it registers on loading would reach the first file only.
+  const registers = !isEntry && !site.isDeferred && (HOOK.test(name) || BLOCK.test(name));
+  return registers ? "registers hooks or tests when it is imported" : undefined;
 }
 
 /** Says how a file could affect others in its worker, or gives undefined if it cannot. */
-export function leakIn(source: Source, { isEntry, isSetup }: Role): string | undefined {
-  const { code } = source;
-  const call =
-    CHANGES_PROCESS.exec(code) ?? PROCESS_METHOD.exec(code) ?? (isSetup ? null : CHANGES_DEFAULTS.exec(code));
-  if (call) return `calls ${call[0]}`;
-  if (UNKNOWN_IMPORT.test(code)) return "loads code that is known only at run time";
-  if (!isEntry && registersOnLoad(code)) return "registers hooks or tests when it is imported";
-  if (!isEntry && code.includes("vi.fn") && KEEPS_A_MOCK.test(code)) return "keeps a vi.fn(), with its calls";
-  return mocking(source) ?? patching(source);
+export function leakIn(source: Source, role: Role): string | undefined {
+  for (const site of source.sites) {
+    const leak = calling(site, role) ?? mocking(site, role) ?? patching(source, site, role);
+    if (leak) return leak;
+  }
+  return undefined;
 }
 
 const PATCHING_PACKAGE = new RegExp(
@@ -68,9 +118,13 @@ const PATCHING_PACKAGE = new RegExp(
       msw @mswjs/interceptors nock @pollyjs/.+ fetch-mock @fetch-mock/.+ (?:vitest|jest)-[^/]*mock[^/]* xhr-mock
       axios-mock-adapter aws-sdk-client-mock mock-socket mock-fs mock-require proxyquire esmock testdouble sinon
       @sinonjs/fake-timers mockdate timekeeper timezone-mock jsdom-global global-jsdom @happy-dom/global-registrator
-      @testing-library/(?!jest-dom).+ dotenv dotenv-flow @dotenvx/dotenvx @next/env node:test @hono/node-server`),
+      @testing-library/(?!jest-dom).+ node:test @hono/node-server`),
   ].join("|")})(?:/|$)`,
 );
+
+/** Whether a package fills `process.env` from a file, which in a setup file gives every test the same. */
+export const isEnvLoader = (specifier: string): boolean =>
+  /^(?:dotenv|dotenv-flow|dotenv-expand|@dotenvx\/dotenvx|@next\/env)(?:\/|$)/.test(specifier);
 
 /** Whether a package is known to exist in order to patch something. */
 export const isPatchingPackage = (specifier: string): boolean => PATCHING_PACKAGE.test(specifier);

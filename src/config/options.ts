@@ -1,5 +1,13 @@
 import type { TestProjectInlineConfiguration } from "vitest/config";
-import { z } from "zod";
+import {
+  badArgument,
+  checkFields,
+  each,
+  type FieldRule,
+  isRecord,
+  listOf,
+  RECORD,
+} from "../options/index.js";
 
 type TestOptions = NonNullable<TestProjectInlineConfiguration["test"]>;
 
@@ -34,36 +42,32 @@ export interface TestProjectsOptions {
   readonly local?: ProjectOptions;
 }
 
-const refused = (advice: string): z.ZodType => z.never(advice).optional();
-const globs = z.array(z.string().min(1)).optional();
-const project = z.looseObject({
-  test: refused("write its options directly, as in { env, globalSetup, plugins }"),
-  name: refused("the suffix gives a project its name"),
-  include: refused("the suffix decides what a project runs; narrow all of them with the top-level `include`"),
-  browser: refused("use the top-level `browser`"),
-});
-const shape = {
-  include: globs,
-  exclude: globs,
-  share: globs,
-  isolate: globs,
-  unit: project.extend({ isolate: refused("use the top-level `isolate` or `share`") }).optional(),
-  browser: z
-    .looseObject({
-      instances: z.array(z.unknown(), 'name a browser, as in [{ browser: "chromium" }]').min(1),
-    })
-    .optional(),
-  integration: project.optional(),
-  e2e: project.optional(),
-  happy: project.optional(),
-  real: project.optional(),
-  local: project.optional(),
+const GLOB: FieldRule = ["a glob", (value) => typeof value === "string" && value !== ""];
+const BROWSER: FieldRule = [
+  'an object whose `instances` name a browser, as in [{ browser: "chromium" }]',
+  (value) => isRecord(value) && Array.isArray(value.instances) && value.instances.length > 0,
+];
+const KINDS = ["unit", "integration", "e2e", "happy", "real", "local"] as const;
+const RULES = {
+  ...each(["include", "exclude", "share", "isolate"], listOf(GLOB)),
+  ...each(KINDS, RECORD),
+  browser: BROWSER,
 };
+
+/** What a project's options may not hold, and what to do instead. */
+const REFUSED = {
+  test: "write its options directly, as in { env, globalSetup, plugins }",
+  name: "the suffix gives a project its name",
+  include: "the suffix decides what a project runs; narrow all of them with the top-level `include`",
+  browser: "use the top-level `browser`",
+};
+const REFUSED_IN_UNIT = { ...REFUSED, isolate: "use the top-level `isolate` or `share`" };
 
 /** Throws for an option that would otherwise be ignored. Vitest checks its own. */
 export function checkOptions(options: TestProjectsOptions): void {
-  const { error } = z.strictObject(shape).safeParse(options);
-  if (!error) return;
-  const known = Object.keys(shape).join(", ");
-  throw new TypeError(`Bad options for testProjects(), which takes ${known}:\n${z.prettifyError(error)}`);
+  checkFields("The options of testProjects()", options, RULES);
+  for (const kind of KINDS)
+    for (const [name, advice] of Object.entries(kind === "unit" ? REFUSED_IN_UNIT : REFUSED))
+      if (Reflect.get(options[kind] ?? {}, name) !== undefined)
+        throw badArgument(`The option "${kind}" of testProjects() cannot have "${name}": ${advice}.`);
 }

@@ -2,6 +2,7 @@
 import type { Plugin, TestProjectInlineConfiguration } from "vitest/config";
 import type { TestProject, VitestPluginContext } from "vitest/node";
 import { isNamed, noticeOf } from "./asking.js";
+import { guardPlugin } from "./guard-setup.js";
 import type { ProjectOptions, TestProjectsOptions } from "./options.js";
 import { globOf, isLeftOut, type Kind, kindOf } from "./suffixes.js";
 import { ISOLATED, joinPair, SHARED } from "./unit.js";
@@ -90,7 +91,14 @@ export function createProject(plan: Plan, options: TestProjectsOptions): TestPro
       if (plan.name === SHARED) await bringIsolated(context, options);
     },
   };
-  return { extends: true, plugins: [plugin, ...plugins], test: { ...test, name: plan.name } };
+  const guard = plan.name === SHARED ? [guardPlugin()] : [];
+  const isReal = plan.kind !== "unit" && plan.kind !== "browser";
+  const provide = isReal && { provide: { "stillport:real": true, ...test.provide } };
+  return {
+    extends: true,
+    plugins: [plugin, ...plugins, ...guard],
+    test: { ...test, ...provide, name: plan.name },
+  };
 }
 
 /** One of the two projects for unit tests. */

@@ -4,6 +4,7 @@ import { createSorter } from "./sharing.js";
 
 const OPT_IN = 'import { test } from "stillport/vitest";\n';
 const PATCH = "globalThis.fetch = null;";
+const UNSEEN = "loads code that is known only at run time";
 const NOT_MIGRATED = "it does not import stillport/vitest";
 // Vitest would obey this comment here if it were written out whole.
 const askFor = (environment: string) => `// @vitest-environment ${environment}`;
@@ -32,8 +33,8 @@ function sorterOver(files: Record<string, string>, setupFiles: string[] = []) {
 }
 
 async function verdict(text: string, files: Record<string, string> = {}, setupFiles: string[] = []) {
-  const [reason] = await sorterOver({ "a.tsx": text, ...files }, setupFiles).sort(["a.tsx"]);
-  return reason ?? "shares";
+  const [found] = await sorterOver({ "a.tsx": text, ...files }, setupFiles).sort(["a.tsx"]);
+  return found!.reason ?? (found!.leavesState ? "shares, then reloads" : "shares");
 }
 
 const PACKAGES = {
@@ -48,62 +49,72 @@ const PACKAGES = {
 test.for([
   ['vi.mock("./x")', "uses vi.mock"],
   ['vi\n  .doMock("./x")', "uses vi.doMock"],
-  ['jest.spyOn(console, "log")', "uses jest.spyOn"],
-  ["vitest.useFakeTimers()", "uses vitest.useFakeTimers"],
+  ['jest.spyOn(console, "log")', "uses vi.spyOn"],
+  ["vitest.useFakeTimers()", "uses vi.useFakeTimers"],
   ['import * as all from "vitest"; all.vi.stubEnv("A", "b")', "uses vi.stubEnv"],
   ["const text = `${vi.hoisted(f)}`", "uses vi.hoisted"],
   ["const page = <p>it's src/* {vi.mock(x)} and */ that's it</p>", "uses vi.mock"],
   ["const same = <T,>(x: T) => x; vi.mock(x);", "uses vi.mock"],
-  ['import { vi as v } from "vitest"', "renames vi"],
+  ['import { vi as v } from "vitest"; v.mock("./x")', "uses vi.mock"],
   ['export { vi as v } from "vitest"', "renames vi"],
   ['import { vi } from "vitest"; setUp(vi)', "passes vi on"],
-  ['const { vi: v } = await import("vitest")', "passes vi on"],
-  ["const { mock } = vi;", "passes vi on"],
-  ['vi["mock"]("./x")', "passes vi on"],
-  ["globalThis.fetch = f", "assigns to globalThis.fetch"],
-  ["(global as unknown as { a: () => void }).a = f", "assigns to global.a"],
-  ["if (x) (globalThis as any).a = f", "assigns to globalThis.a"],
-  ["window[names[0]] ??= f", "assigns to window[…]"],
-  ['process.env.TZ = "UTC"', "assigns to process.env.TZ"],
-  ["process.env = {}", "assigns to process.env"],
-  ["import.meta.env.DEV = true", "assigns to process.env.DEV"],
-  ["Date.now = () => 0", "assigns to Date.now"],
-  ["Array.prototype.last = f", "assigns to Array.prototype.last"],
-  ["console.log = f", "assigns to console.log"],
-  ["fetch = f", "assigns to fetch"],
-  ["[process.env.A] = list", "changes process"],
-  ["const g = globalThis as any;\ng.a = 1", "assigns to g.a"],
-  ["const { env } = process\nenv.A = 1", "assigns to env.A"],
-  ['import fs from "node:fs"; fs.readFileSync = f', "assigns to fs.readFileSync"],
-  ['const fs = require("fs"); fs.readFileSync = f', "assigns to fs.readFileSync"],
-  ['require("fs").readFileSync = f', "assigns to require.module.readFileSync"],
-  ['(await import("node:fs")).default.a = f', "assigns to require.module.default.a"],
-  ["beforeEach(() => { setTimeout = f })", "assigns to setTimeout"],
+  ['const { vi: v } = await import("vitest"); v.doMock("./x")', "passes vi on"],
+  ["const { mock } = vi; mock(x)", "uses vi.mock"],
+  ['vi["mock"]("./x")', "uses vi.mock"],
+  ["globalThis.fetch = f", "changes fetch"],
+  ["(global as unknown as { a: () => void }).a = f", "changes a"],
+  ["if (x) (globalThis as any).a = f", "changes a"],
+  ["window[names[0]] ??= f", "changes …"],
+  ['process.env.TZ = "UTC"', "changes process.env.TZ"],
+  ["process.env = {}", "changes process.env"],
+  ["import.meta.env.DEV = true", "changes process.env.DEV"],
+  ["Date.now = () => 0", "changes Date.now"],
+  ["Array.prototype.last = f", "changes Array.prototype.last"],
+  ["console.log = f", "changes console.log"],
+  [
+    "let env; { const env = 1 } function f() { var { env: e } = process; ({ a: e.A } = g()) }",
+    "changes process.env.A",
+  ],
+  ["function f(fetch) {} fetch = g", "changes fetch"],
+  ["declare const window: any; window.a = 1", "changes a"],
+  ['import { state } from "./state"; vi.spyOn(state, "a")', "uses vi.spyOn"],
+  ["fetch = f", "changes fetch"],
+  ["[process.env.A] = list", "changes process.env.A"],
+  ["const g = globalThis as any;\ng.a = 1", "changes a"],
+  ["const { env } = process\nenv.A = 1", "changes process.env.A"],
+  ['import fs from "node:fs"; fs.readFileSync = f', "changes fs.readFileSync"],
+  ['const fs = require("fs"); fs.readFileSync = f', "changes fs.readFileSync"],
+  ['require("fs").readFileSync = f', "changes fs.readFileSync"],
+  ['(await import("node:fs")).default.a = f', "changes fs.a"],
+  ["beforeEach(() => { setTimeout = f })", "changes setTimeout"],
   ['await import("plain")', "imports plain"],
-  ['import { state as s } from "./state"; s.count++', "assigns to s.count"],
-  ["++globalThis.count", "changes globalThis"],
-  ["delete process.env.CI", "changes process"],
-  ["Object.assign(process.env, more)", "changes process"],
-  ['Object.defineProperty(\n  globalThis, "a", {})', "changes globalThis"],
-  ['Reflect.set(window, "a", 1)', "changes window"],
+  ['import { state as s } from "./state"; s.count++', "changes ./state.state.count"],
+  ["++globalThis.count", "changes count"],
+  ["delete process.env.CI", "changes process.env.CI"],
+  ["Object.assign(process.env, more)", "changes process.env"],
+  ['Object.defineProperty(\n  globalThis, "a", {})', "changes the global object"],
+  ['Reflect.set(window, "a", 1)', "changes the global object"],
   ["install(globalThis)", "passes the global object on"],
-  ['process.chdir("/")', "calls chdir"],
-  ["setGlobalDispatcher(agent)", "calls setGlobalDispatcher"],
+  ['process.chdir("/")', "calls process.chdir"],
+  ['import { setGlobalDispatcher as set } from "undici"; set(agent)', "calls undici.setGlobalDispatcher"],
   ['process.argv.push("--dry-run")', "changes process.argv"],
-  ['import { argv } from "node:process"; argv.splice(2)', "changes argv"],
-  ['import { state } from "./state"; state.list.pop()', "changes state.list"],
-  ["process.umask(0)", "calls umask"],
-  ['process.on("unhandledRejection", f)', "calls on"],
-  ['process\n  .once("exit", f)', "calls once"],
-  ["z.config({ customError })", "calls z.config"],
-  ['const r = createRequire(url); r("fs").readFileSync = f', "calls createRequire"],
-  ['process.getBuiltinModule("fs").readFileSync = f', "calls getBuiltinModule"],
+  ['import { argv } from "node:process"; argv.splice(2)', "changes process.argv"],
+  ['import { state } from "./state"; state.list.pop()', "changes ./state.state.list"],
+  ["process.umask(0)", "calls process.umask"],
+  ['process.on("unhandledRejection", f)', "calls process.on"],
+  ['process\n  .once("exit", f)', "calls process.once"],
+  ['import { z } from "zod"; z.config({})', "calls zod.z.config"],
+  [
+    'import { createRequire } from "node:module"; const r = createRequire(url); r("fs").readFileSync = f',
+    UNSEEN,
+  ],
+  ['process.getBuiltinModule("fs").readFileSync = f', UNSEEN],
   ['import { serve } from "@hono/node-server"', "imports @hono/node-server"],
   ["seedEnv({})", "calls seedEnv"],
-  ["await import(name)", "loads code that is known only at run time"],
-  ["await import(`./${name}.ts`)", "loads code that is known only at run time"],
-  ['await import("./" + name)', "loads code that is known only at run time"],
-  ['import.meta.glob("./*.ts")', "loads code that is known only at run time"],
+  ["await import(name)", UNSEEN],
+  ["await import(`./${name}.ts`)", UNSEEN],
+  ['await import("./" + name)', UNSEEN],
+  ['import.meta.glob("./*.ts")', UNSEEN],
   [askFor("jsdom"), "asks for the jsdom environment"],
   ['import { setupServer } from "msw/node"', "imports msw/node"],
   ['const nock = require("nock")', "imports nock"],
@@ -126,7 +137,7 @@ test.for([
   "const now: Date = new Date(); const list: Map<string, Set<number>> = new Map(); let e: Error | Response = f()",
   "const { fetch = f } = options; const process = 1; let location; location = 2",
   "const { a, b } = { a: process.pid, b: process.ppid }; const [c] = [process.pid]",
-  "const self = this; self.a = 1; ports.console.log = f; this.process.a = 1",
+  "const self = this; self.a = 1; const ports = f(); ports.console.log = f; this.process.a = 1",
   "class A {\n  fetch = f;\n}",
   "type Result = Promise<void>; const f = (): Promise<void> => g()",
   'import { helper } from "plain"; import { readFile } from "node:fs/promises"',
@@ -134,6 +145,10 @@ test.for([
   'import data from "./data.json" with { type: "json" }; import "./a.css"; import sql from "./a.sql?raw"',
   'import "@testing-library/jest-dom/vitest"',
   askFor("node"),
+  'import { state } from "./state"; list.map((state) => (state.a = 1)); try {} catch (console) { console.a = 1 }',
+  "function f(process, vi) { process.env.A = 1; process.on(a); vi.mock() } const { ...copy } = process.env; copy.A = 1",
+  'const own = { a() {} }; vi.spyOn(own, "a"); let env = process.env; env = {}; process.exitCode = 1',
+  "@sealed class A { constructor(@inject() private fetch: F) { fetch = g } } enum B { c }",
   "beforeEach(() => {})",
   'import { z, Row } from "plain"; const a: z.ZodType = b, c: null | Row["id"] = d',
   "Object.freeze(Object.keys(a)); Object.assign(Object.create(null), a)",
@@ -158,7 +173,7 @@ test.for([
   'import a = require("./helper")',
 ])("follows %s", async (code) => {
   expect(await verdict(OPT_IN + code, { "helper.ts": 'import "./deep"', "deep.ts": PATCH })).toBe(
-    "deep.ts assigns to globalThis.fetch",
+    "deep.ts changes fetch",
   );
 });
 
@@ -198,21 +213,21 @@ test("a helper may make mock functions, but not keep one", async () => {
 
 test("a setup file isolates every test if it patches, and none if it gives each the same defaults", async () => {
   expect(await verdict(OPT_IN, { "setup.ts": PATCH }, ["setup.ts"])).toBe(
-    "in the setup, setup.ts assigns to globalThis.fetch",
+    "in the setup, setup.ts changes fetch",
   );
   expect(await verdict(OPT_IN, { "setup.ts": "seedEnv({}); afterEach(f)" }, ["setup.ts"])).toBe("shares");
 });
 
 test("a file that cannot be read is isolated", async () => {
   expect(await sorterOver({}).sort(["gone.ts"])).toEqual([
-    expect.stringContaining("gone.ts cannot be read (TypeError"),
+    { reason: expect.stringContaining("gone.ts cannot be read (TypeError"), leavesState: false },
   ]);
 });
 
 test("a byte order mark and CRLF change nothing", async () => {
   const saved = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
   expect(await verdict(saved(`${OPT_IN}// vi.mock(x)\n`))).toBe("shares");
-  expect(await verdict(saved(`// note\nfetch = f\n${OPT_IN}`))).toBe("a.tsx assigns to fetch");
+  expect(await verdict(saved(`// note\nfetch = f\n${OPT_IN}`))).toBe("a.tsx changes fetch");
 });
 
 test("a leak reaches every test around a cycle of imports, and each file is read once", async () => {
@@ -224,8 +239,55 @@ test("a leak reaches every test around a cycle of imports, and each file is read
     "y.ts": 'import "./x"',
     "z.ts": PATCH,
   });
-  const leak = "z.ts assigns to globalThis.fetch";
-  expect(await Promise.all([sort(["1.ts", "3.ts"]), sort(["1.ts"])])).toEqual([[leak, undefined], [leak]]);
-  expect(await sort(["2.ts"])).toEqual([leak]);
+  const leak = "z.ts changes fetch";
+  expect(await Promise.all([sort(["1.ts", "3.ts"]), sort(["1.ts"])])).toMatchObject([
+    [{ reason: leak }, { reason: undefined }],
+    [{ reason: leak }],
+  ]);
+  expect(await sort(["2.ts"])).toMatchObject([{ reason: leak }]);
   expect(reads.toSorted()).toEqual(["1.ts", "2.ts", "3.ts", "x.ts", "y.ts", "z.ts"]);
+});
+
+test.for([
+  'process.env.A ??= "a"; process.env.B = "b"; delete process.env.C',
+  "for (const [name, value] of Object.entries(defaults)) if (!process.env[name]) process.env[name] = value",
+  'Object.assign(process.env, { A: "a", ...process.env }); process.loadEnvFile(".env.test")',
+  'import "dotenv/config"',
+  'import "./defaults"',
+])("a setup file may fill the environment with %s", async (code) => {
+  const files = { "setup.ts": code, "defaults.ts": 'process.env.A ||= "a"' };
+  expect(await verdict(OPT_IN, files, ["setup.ts"])).toBe("shares");
+  expect(await verdict(`${OPT_IN}import "./setup"`, files)).toMatch(
+    /^(?:setup|defaults).ts (?:changes|imports)/,
+  );
+});
+
+test("a setup file that changes the environment around each test isolates them", async () => {
+  expect(
+    await verdict(OPT_IN, { "setup.ts": 'beforeEach(() => { process.env.A = "a" })' }, ["setup.ts"]),
+  ).toBe("in the setup, setup.ts changes process.env.A");
+});
+
+test.for([
+  ["const g = globalThis as any; export const db = g.db ?? connect(); g.db = db", "shares"],
+  ["export const db = (globalThis.db ??= connect())", "shares"],
+  ["globalThis.flag = true", "helper.ts changes flag"],
+  ["const real = globalThis.fetch; globalThis.fetch = wrap(real)", "helper.ts changes fetch"],
+  ["let count = 0; export const next = () => ++count", "shares, then reloads"],
+  ["const seen = {}; export function see(id) { seen[id] = true }", "shares, then reloads"],
+  ["export const cache = new Map<string, number>()", "shares, then reloads"],
+  ["export const store = { users: [] }", "shares, then reloads"],
+  ["class Counter { static made = 0; constructor() { Counter.made++ } }", "shares, then reloads"],
+  ["class Repo {} export const repo = new Repo()", "shares, then reloads"],
+  [
+    'import { definePort } from "stillport/context"; class R {} export const r = definePort("r", new R())',
+    "shares",
+  ],
+  [
+    'const KINDS = new Set(["a"]); export function f() { const list = []; list.push(1); let n; n = 2 }',
+    "shares",
+  ],
+  ["const app = new Hono(); app.delete(path, handler)", "shares"],
+])("a module with %s: %s", async ([code, expected]) => {
+  expect(await verdict(`${OPT_IN}import "./helper"`, { "helper.ts": code! })).toBe(expected);
 });

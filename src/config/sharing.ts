@@ -1,8 +1,16 @@
 // Decides which test files may share a worker, from everything that they import.
 import { isBuiltin } from "node:module";
 import { dirname, extname } from "node:path";
-import { environmentIn, isHarmlessEffect, isPatchingPackage, leakIn, type Role } from "./leaks.js";
-import { type Import, namesOf, readSource } from "./source.js";
+import {
+  environmentIn,
+  isEnvLoader,
+  isHarmlessEffect,
+  isPatchingPackage,
+  leakIn,
+  type Role,
+} from "./leaks.js";
+import { type Import, readSource } from "./source.js";
+import { keepsState } from "./state.js";
 
 /** A project's files, as its test runner sees them. */
 export interface Modules {
@@ -21,7 +29,18 @@ interface Module {
   /** Why this module, or one that it imports, is unsafe to share. */
   leak?: string | undefined;
   usesStillport?: true | undefined;
+  keepsState?: true | undefined;
 }
+
+/** How a test file must run. */
+export interface Verdict {
+  /** Why it must be isolated, or undefined if it may share. */
+  readonly reason?: string | undefined;
+  /** It loads a module that keeps state, which the next file must load afresh. */
+  readonly leavesState?: boolean;
+}
+
+const FINDINGS = ["leak", "usesStillport", "keepsState"] as const;
 
 const SCRIPT = /^\.[cm]?[jt]sx?$/;
 const DATA = /\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|txt)$|\?(?:raw|url|inline)$/;
@@ -29,7 +48,7 @@ const TRUSTED = /^(?:stillport|vitest)(?:\/|$)/;
 const INSTALLED = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/;
 
 /** Hands a finding to everything that imports the module, each module once, however the imports loop. */
-function spread<K extends "leak" | "usesStillport">(from: Module, key: K, finding: Module[K]): void {
+function spread<K extends (typeof FINDINGS)[number]>(from: Module, key: K, finding: Module[K]): void {
   const queue = [from];
   for (const module of queue) {
     if (!finding || module[key]) continue;
@@ -44,13 +63,13 @@ function remembering<T>(): (key: string, make: () => T) => T {
 }
 
 /**
- * Gives a function that says, for each test file, why it must be isolated, or undefined if it may share.
+ * Gives a function that gives a verdict for each test file.
  * Each file is read once, so make a new one when files change.
  */
 export function createSorter(
   files: Modules,
   setupFiles: readonly string[],
-): (tests: readonly string[]) => Promise<(string | undefined)[]> {
+): (tests: readonly string[]) => Promise<Verdict[]> {
   const modules = remembering<Module>();
   const resolutions = remembering<Promise<string | undefined>>();
   const packages = remembering<boolean>();
@@ -76,9 +95,9 @@ export function createSorter(
 
   /** Links an import into the graph, or says why it cannot be trusted. */
   async function follow(from: Module, imported: Import): Promise<string | undefined> {
-    const { specifier, clause, isForEffect } = imported;
-    if (specifier === "stillport/vitest" && (!clause || namesOf(imported).length > 0))
-      spread(from, "usesStillport", true);
+    const { specifier, isForEffect } = imported;
+    if (specifier === "stillport/vitest") spread(from, "usesStillport", true);
+    if (isEnvLoader(specifier)) return from.role.isSetup ? undefined : `imports ${specifier}`;
     if (isPatchingPackage(specifier)) return `imports ${specifier}`;
     if (
       TRUSTED.test(specifier) ||
@@ -103,8 +122,7 @@ export function createSorter(
 
     const module = moduleAt(path, { isEntry: false, isSetup: from.role.isSetup });
     module.importers.push(from);
-    spread(from, "leak", module.leak);
-    spread(from, "usesStillport", module.usesStillport);
+    for (const key of FINDINGS) spread(from, key, module[key]);
     return undefined;
   }
 
@@ -115,6 +133,7 @@ export function createSorter(
     const source = readSource(text, module.path);
     const leak = leakIn(source, module.role);
     if (leak) return leak;
+    if (!module.role.isEntry && keepsState(source)) spread(module, "keepsState", true);
     return (await Promise.all(source.imports.map((each) => follow(module, each)))).find(Boolean);
   }
 
@@ -136,11 +155,12 @@ export function createSorter(
   }
 
   return async (tests) => {
-    const setupLeak = (await load(setupFiles, true)).find(({ leak }) => leak)?.leak;
-    if (setupLeak) return tests.map(() => `in the setup, ${setupLeak}`);
-    return (await load(tests, false)).map(
-      ({ leak, usesStillport }) =>
-        leak ?? (usesStillport ? undefined : "it does not import stillport/vitest"),
-    );
+    const setups = await load(setupFiles, true);
+    const setupLeak = setups.find(({ leak }) => leak)?.leak;
+    if (setupLeak) return tests.map(() => ({ reason: `in the setup, ${setupLeak}` }));
+    return (await load(tests, false)).map((test) => ({
+      reason: test.leak ?? (test.usesStillport ? undefined : "it does not import stillport/vitest"),
+      leavesState: [test, ...setups].some((module) => module.keepsState),
+    }));
   };
 }

@@ -4,7 +4,9 @@ import { isAbsolute, relative } from "node:path";
 import { debuglog } from "node:util";
 import picomatch from "picomatch";
 import type { TestProject, TestSpecification, Vitest } from "vitest/node";
+import { GUARD_SETUP, LEAVES_STATE } from "./guard-setup.js";
 import type { TestProjectsOptions } from "./options.js";
+import { BRIDGE_SETUP } from "./plugin-setup.js";
 import { createSorter } from "./sharing.js";
 import { hasTestEnding } from "./suffixes.js";
 
@@ -17,14 +19,19 @@ export type Divide = (files: readonly string[]) => Promise<string[]>;
 /** The unit projects of one config, as far as `--project` left them. */
 interface Pair {
   readonly projects: Map<string, TestProject>;
+  /** The files that leave state in a module. */
+  readonly stateful: Set<string>;
   readonly divide: Divide;
 }
 
 const debug = debuglog("stillport");
 const pairs = new WeakMap<object, Map<string, Pair>>();
 
-function createDivider(project: TestProject, options: TestProjectsOptions): Divide {
-  const { root, environment, setupFiles } = project.config;
+function createDivider(project: TestProject, options: TestProjectsOptions, pair: Pair): Divide {
+  const { root, environment } = project.config;
+  const setupFiles = project.config.setupFiles.filter(
+    (file) => file !== BRIDGE_SETUP && file !== GUARD_SETUP,
+  );
   const show = (path: string): string => relative(root, path).replaceAll("\\", "/");
   const isIsolated = picomatch([...(options.isolate ?? [])], { dot: true });
   const isShared = picomatch([...(options.share ?? [])], { dot: true });
@@ -49,7 +56,11 @@ function createDivider(project: TestProject, options: TestProjectsOptions): Divi
       else if (environment !== "node") reasons.set(file, `the environment is ${environment}`);
     }
     const open = files.filter((file) => !reasons.has(file));
-    (await sort(open)).forEach((reason, index) => reasons.set(open[index]!, reason));
+    for (const [index, { reason, leavesState = false }] of (await sort(open)).entries()) {
+      reasons.set(open[index]!, reason);
+      pair.stateful[leavesState ? "add" : "delete"](open[index]!);
+    }
+    pair.projects.get(SHARED)?.provide(LEAVES_STATE as never, [...pair.stateful] as never);
     return files.map((file) => {
       const reason = reasons.get(file);
       if (reason) debug("%s is isolated: %s", show(file), reason);
@@ -84,7 +95,8 @@ function createPair(project: TestProject, options: TestProjectsOptions): Pair {
   let current: Divide | undefined;
   const pair: Pair = {
     projects: new Map(),
-    divide: (files) => (current ??= createDivider(project, options))(files),
+    stateful: new Set(),
+    divide: (files) => (current ??= createDivider(project, options, pair))(files),
   };
   vitest.vite.watcher.on("all", () => (current = undefined));
   vitest.onTestsRerun((specifications) => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bin, run, succeed } from "../../support/run.js";
-import { CLEAN, config, list, pass, PLAIN } from "./vitest.js";
+import { CLEAN, config, LEAKING, list, pass, PLAIN } from "./vitest.js";
 import { link, useWorkspace } from "./workspace.js";
 
 const project = useWorkspace();
@@ -76,7 +76,7 @@ test("the user overrides either way, and can ask why a file is isolated", async 
   ]);
   expect(
     await succeed(bin("vitest"), ["list", "--filesOnly"], directory, { NODE_DEBUG: "stillport" }),
-  ).toContain("b.test.ts is isolated: patch.ts assigns to globalThis.fetch");
+  ).toContain("b.test.ts is isolated: patch.ts changes fetch");
 });
 
 const migrated = (from: string) => `
@@ -126,6 +126,38 @@ test("the same suite fails when every file shares", async () => {
   const { code } = await run(bin("vitest"), ["run", "--reporter=json", "--outputFile=ran.json"], directory);
   expect(readFileSync(join(directory, "ran.json"), "utf8")).toContain("AssertionError");
   expect(code).toBe(1);
+});
+
+test("what a shared file leaves changed is named, and the next file does not see it", async () => {
+  const directory = project({
+    ...LEAKING,
+    ...config('{ share: ["forced-*"] }', 'maxWorkers: 1, setupFiles: "./setup.ts"'),
+  });
+  const output = await succeed(
+    bin("vitest"),
+    ["run", "--project=unit", "--project=!unit-isolated"],
+    directory,
+  );
+  expect(output).toMatch(/Test Files +4 passed/);
+  expect(output.match(/\S+ left .* changed/g)?.sort(), output).toEqual([
+    "forced-1.test.ts left globalThis.early changed",
+    "forced-2.test.ts left globalThis.early changed",
+    "hidden-1.test.ts left Date.now, globalThis.fetch, process.env.DEFAULT, process.env.LEAK changed",
+    "hidden-2.test.ts left Date.now, globalThis.fetch, process.env.DEFAULT, process.env.LEAK changed",
+  ]);
+});
+
+test("integration tests are on real things, and unit tests are not", async () => {
+  const expecting = (answer: string) => `
+    import { definePort } from "stillport/context";
+    import { expect, test } from "stillport/vitest";
+    const where = definePort("where", () => "real");
+    test("reaches", ({ journal }) => {
+      try { where(); } catch {}
+      expect(journal.takeProblems().map(({ kind }) => kind)).toEqual(${answer});
+    });`;
+  const files = { "a.test.ts": expecting('["unscripted"]'), "a.integration.test.ts": expecting("[]") };
+  expect(await pass(project({ ...config(), ...files }))).toHaveLength(2);
 });
 
 test("in watch mode, a new or edited file runs once, where it now belongs", async () => {

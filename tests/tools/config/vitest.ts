@@ -31,3 +31,32 @@ export async function pass(directory: string, ...args: string[]): Promise<string
   ).testResults;
   return results.map(({ name }) => relative(directory, name)).sort();
 }
+
+const HIDDEN = `
+  import { expect, test } from "stillport/vitest";
+  import { next, put } from "./helper";
+  test("starts clean, and leaves a mess that no reading of this file shows", () => {
+    const { DEFAULT, LEAK } = process.env;
+    expect([DEFAULT, LEAK, typeof fetch, Date.now() > 1, next()]).toEqual(["set", undefined, "function", true, 1]);
+    put(process.env, { DEFAULT: "changed", LEAK: "yes" });
+    put([globalThis][0], { fetch: 1 });
+    put(Date, { now: () => 1 });
+    new Headers();
+  });`;
+const FORCED = `
+  import { expect, test } from "stillport/vitest";
+  import "./registry";
+  const before = globalThis.early;
+  globalThis.early = 1;
+  test("keeps what an import added", () => expect([before, globalThis.registry]).toEqual([undefined, {}]));`;
+
+/** Pairs of files that pass in one worker only if each is cleared up after. The `forced-` ones need `share`. */
+export const LEAKING: Record<string, string> = {
+  "setup.ts": 'process.env.DEFAULT ??= "set";',
+  "helper.ts": "let n = 0; export const next = () => ++n, put = (to, fields) => Object.assign(to, fields);",
+  "registry.ts": "globalThis.registry = {}; export {};",
+  "hidden-1.test.ts": HIDDEN,
+  "hidden-2.test.ts": HIDDEN,
+  "forced-1.test.ts": FORCED,
+  "forced-2.test.ts": FORCED,
+};

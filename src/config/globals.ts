@@ -1,0 +1,91 @@
+// What the files in one worker share, and how to put it back as it was.
+
+type Fields = Record<string, PropertyDescriptor | undefined>;
+
+/** Globals that may be accessors, whose setters keep a value where no descriptor shows it. */
+const BEHIND_ACCESSORS = ["process", "Date", "Buffer", "crypto", "performance"];
+
+function fieldsOf(owner: object): Fields {
+  const fields: Fields = Object.getOwnPropertyDescriptors(owner);
+  if (owner === globalThis)
+    for (const name of BEHIND_ACCESSORS) fields[name] = { ...fields[name], value: Reflect.get(owner, name) };
+  return fields;
+}
+
+/** The global object, the environment, and the platform's own objects, classes and prototypes. */
+function sharedObjects(): Map<object, string> {
+  const names = new Map<object, string>([
+    [globalThis, "globalThis"],
+    [process.env, "process.env"],
+    [process.argv, "process.argv"],
+  ]);
+  for (const [name, { value, enumerable } = {}] of Object.entries(fieldsOf(globalThis))) {
+    if (Object(value) !== value || names.has(value) || name.startsWith("_")) continue;
+    if (enumerable && !BEHIND_ACCESSORS.includes(name)) continue;
+    names.set(value, name);
+    if (typeof value === "function" && value.prototype) names.set(value.prototype, `${name}.prototype`);
+  }
+  return names;
+}
+
+function isSame(owner: object, before: PropertyDescriptor, now: PropertyDescriptor | undefined): boolean {
+  if (!now) return false;
+  if (!before.get || "value" in before) return Object.is(before.value, now.value);
+  // Node swaps a lazy global's accessor for its value at the first read.
+  return now.get ? now.get === before.get : Object.is(before.get.call(owner), now.value);
+}
+
+/** Node's and Vitest's own bookkeeping, and the registries that libraries start when they are first loaded. */
+function isBookkeeping(owner: object, key: string, value: unknown): boolean {
+  // Node wraps `chdir` when `node:worker_threads` is first loaded.
+  if (owner === process) return key.startsWith("_") || key === "exitCode" || key === "chdir";
+  if (owner === process.env) return key.startsWith("VITEST_");
+  return (
+    owner === globalThis && key.startsWith("__") && (Object(value) === value || key.startsWith("__vitest"))
+  );
+}
+
+function putBack(owner: object, key: string, before: PropertyDescriptor | undefined): void {
+  if (!before) return void Reflect.deleteProperty(owner, key);
+  if (!before.get || !("value" in before)) return void Reflect.defineProperty(owner, key, before);
+  const { value, ...accessor } = before;
+  Reflect.defineProperty(owner, key, accessor);
+  Reflect.set(owner, key, value);
+}
+
+/** The shared state at one moment. */
+export class Baseline {
+  readonly #cwd = process.cwd();
+  readonly #objects = Array.from(sharedObjects(), ([owner, name]) => ({
+    owner,
+    name,
+    fields: fieldsOf(owner),
+  }));
+
+  /** Keeps what has been added so far, other than variables. A module that added it will not run again. */
+  keepAdditions(): void {
+    for (const each of this.#objects)
+      if (each.owner !== process.env) each.fields = { ...fieldsOf(each.owner), ...each.fields };
+  }
+
+  /** Undoes every change since, and gives their names. */
+  restore(): string[] {
+    const changed: string[] = [];
+    for (const { owner, name, fields } of this.#objects) {
+      const current = fieldsOf(owner);
+      for (const key of new Set([...Object.keys(fields), ...Object.keys(current)])) {
+        const [before, now] = [fields, current].map((all) =>
+          Object.hasOwn(all, key) ? all[key] : undefined,
+        );
+        if ((before && isSame(owner, before, now)) || isBookkeeping(owner, key, now?.value)) continue;
+        putBack(owner, key, before);
+        changed.push(`${name}.${key}`);
+      }
+    }
+    if (process.cwd() !== this.#cwd) {
+      process.chdir(this.#cwd);
+      changed.push("the working directory");
+    }
+    return changed.sort();
+  }
+}
