@@ -9,8 +9,10 @@ import {
   RESTRICTED_PROPERTIES,
   VI_METHODS,
 } from "./bans.js";
+import { resolvesAgainstCwd } from "./paths.js";
 import {
   adviceFor,
+  type Context,
   defineRule,
   fromModule,
   keyOf,
@@ -30,14 +32,31 @@ const AMBIENT = {
   "import.meta.env": AMBIENT_MEMBERS["process.env"]!,
 };
 
+const WIRING = /^stillport\/context\.(?:definePort(?:\.lazy)?|wirePorts)$/;
+
+/** Whether a node is part of a port's real implementation, which is an adapter wherever it is written. */
+function isInPort(context: Context, node: Node | null): boolean {
+  if (!node) return false;
+  const isWiring = node.type === "CallExpression" && WIRING.test(nameOf(originOf(context, node.callee)));
+  return isWiring || isInPort(context, node.parent);
+}
+
+const imports = ({ sourceCode }: Context, specifier: string): boolean =>
+  sourceCode.ast.body.some((node) => node.type === "ImportDeclaration" && node.source.value === specifier);
+
 export const noAmbientAccess: Rule = defineRule(
   "Forbids the ways to the outside world that oxlint's no-restricted rules do not see.",
   (context) => {
+    function report(node: Node, message: string): void {
+      if (!isInPort(context, node)) context.report({ node, message });
+    }
     function check(node: Node, name: string, written?: string): void {
       const advice = adviceFor(AMBIENT, name);
+      // The email adapter is made from a transport.
+      if (name === "nodemailer.createTransport" && imports(context, "stillport/adapters/email")) return;
       // Spelled out plainly, it is no-restricted-properties' to report.
       if (advice && !(written === name && adviceFor(RESTRICTED_PROPERTIES, name)))
-        context.report({ node, message: `${name} reaches past the ports. ${advice}` });
+        report(node, `${name} reaches past the ports. ${advice}`);
     }
     function checkMember(node: Node, object: Node, key: string): void {
       const origin = originOf(context, object);
@@ -48,7 +67,7 @@ export const noAmbientAccess: Rule = defineRule(
       // Called without `new`, Date ignores its arguments.
       const isNow = node.type === "CallExpression" || node.arguments.length === 0;
       if (isNow && nameOf(originOf(context, node.callee)) === "Date")
-        context.report({ node, message: `This Date reads the real time. ${ADVICE.now}` });
+        report(node, `This Date reads the real time. ${ADVICE.now}`);
     }
     return {
       // Oxlint's no-restricted-globals would also flag the type `typeof fetch`, which is how a port is declared.
@@ -67,12 +86,16 @@ export const noAmbientAccess: Rule = defineRule(
         checkDate(node);
         const loaded = loadedBy(node) ?? "";
         const advice = adviceFor(AMBIENT_MODULES, loaded);
-        if (advice) context.report({ node, message: `${loaded} reaches past the ports. ${advice}` });
+        if (advice) report(node, `${loaded} reaches past the ports. ${advice}`);
+        if (resolvesAgainstCwd(context, node))
+          report(node, `This path depends on the real working directory. ${ADVICE.resolve}`);
       },
       MemberExpression: (node) => checkMember(node, node.object, keyOf(node.property, node.computed)),
       ImportSpecifier(node) {
         const isType = [node, node.parent].some((each) => "importKind" in each && each.importKind === "type");
-        if (!isType) check(node, nameOf(originOf(context, node.local)));
+        const uses = context.sourceCode.getDeclaredVariables(node).flatMap(({ references }) => references);
+        const isForPorts = uses.length > 0 && uses.every(({ identifier }) => isInPort(context, identifier));
+        if (!isType && !isForPorts) check(node, nameOf(originOf(context, node.local)));
       },
       ExportNamedDeclaration({ source, specifiers, exportKind }) {
         if (!source || exportKind === "type") return;

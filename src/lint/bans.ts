@@ -13,15 +13,21 @@ const ban = (names: string, advice: string): Bans =>
 const withNodePrefix = (bans: Bans): Bans =>
   Object.fromEntries(Object.entries(bans).flatMap((entry) => [entry, [`node:${entry[0]}`, entry[1]]]));
 
+const usePort = (port: string, methods: string): string =>
+  `Use the ${port} port, from "stillport/context" or as a parameter: ${methods}.`;
+
 /** Advice that more than one rule gives. */
 export const ADVICE = {
-  now: "Take the clock port and use clock.now(), or new Date(clock.now()).",
-  timers: "Take the clock port and use clock.sleep(), clock.setTimeout() or clock.setInterval().",
-  fetch: "Take the http port and use http.fetch().",
+  now: usePort("clock", "clock.now(), or new Date(clock.now())"),
+  timers: usePort("clock", "clock.sleep(), clock.setTimeout() or clock.setInterval()"),
+  fetch: usePort("http", "http.fetch()"),
+  resolve: usePort("env", "path.resolve(env.cwd(), …)"),
   fakeTime: "Use the clock fixture: clock.run(), clock.advance() or clock.set().",
-  fakeEnv: "Pass the env port and use env.set({ variables }), or give the test project an `env`.",
-  fakeCwd: "Pass the env port and use env.set({ cwd }), or give the path as an argument.",
-  fakeGlobal: "Pass a port instead: http for fetch, clock for time, random for chance, logger for console.",
+  fakeEnv:
+    "Use the env port and env.set({ variables }), or make the settings a port with definePort() and change one with journal.provide().",
+  fakeCwd: "Use the env port and env.set({ cwd }), or give the path as an argument.",
+  fakeGlobal:
+    'Pass a port instead, or import it from "stillport/context": http for fetch, clock for time, random for chance, logger for console.',
   dom: "Test the logic as plain functions on ports, and the page in a .browser.test or .e2e.test file.",
 } as const;
 
@@ -29,9 +35,13 @@ export const ADVICE = {
 export const VI_METHODS: Bans = {
   ...ban(
     "mock doMock unmock doUnmock hoisted importActual importMock resetModules",
-    "Pass the dependency as an argument, and give the test a fake port or journal.stub().",
+    'Make the dependency a port with definePort() from "stillport/context", and script it with journal.on() or journal.provide(). ' +
+      "Or pass it as an argument, and give the test a journal.stub().",
   ),
-  ...ban("spyOn", "Wrap the dependency with journal.record(), and script it with journal.on()."),
+  ...ban(
+    "spyOn",
+    "Wrap the dependency with definePort() or journal.record(), and script it with journal.on().",
+  ),
   ...ban("stubGlobal", ADVICE.fakeGlobal),
   ...ban("stubEnv", ADVICE.fakeEnv),
   ...ban(
@@ -66,12 +76,12 @@ export const UNDICI_MOCKS: readonly string[] = ["MockAgent", "MockClient", "Mock
 /** Modules that only adapters import. */
 export const AMBIENT_MODULES: Bans = {
   ...withNodePrefix({
-    ...ban("fs fs/promises", "Take the fs port, which has the same methods: fs.readFile() and the rest."),
-    ...ban("child_process", "Take the subprocess port and use subprocess.run() or subprocess.spawn()."),
+    ...ban("fs fs/promises", usePort("fs", "fs.readFile() and the rest, as in Node")),
+    ...ban("child_process", usePort("subprocess", "subprocess.run() or subprocess.spawn()")),
     ...ban("timers timers/promises", ADVICE.timers),
   }),
-  ...ban("fs-extra graceful-fs", "Take the fs port and use fs.readFile(), fs.mkdir() and the rest."),
-  ...ban("execa cross-spawn", "Take the subprocess port and use subprocess.run()."),
+  ...ban("fs-extra graceful-fs", usePort("fs", "fs.readFile(), fs.mkdir() and the rest")),
+  ...ban("execa cross-spawn", usePort("subprocess", "subprocess.run()")),
   ...ban("node-fetch cross-fetch", ADVICE.fetch),
 };
 
@@ -84,18 +94,18 @@ export const AMBIENT_GLOBALS: Bans = {
 /** Members of globals and of Node's modules that only adapters use. */
 export const AMBIENT_MEMBERS: Bans = {
   ...ban("Date.now Temporal.Now", ADVICE.now),
-  ...ban("performance.now process.hrtime process.uptime", "Take the clock port and use clock.monotonic()."),
-  ...ban("AbortSignal.timeout", "Take the clock port and use clock.timeout()."),
-  ...ban("Math.random", "Take the random port and use random.float() or random.int()."),
-  ...ban("crypto.randomUUID", "Take the random port and use random.uuid()."),
-  ...ban("crypto.randomInt", "Take the random port and use random.int()."),
+  ...ban("performance.now process.hrtime process.uptime", usePort("clock", "clock.monotonic()")),
+  ...ban("AbortSignal.timeout", usePort("clock", "clock.timeout()")),
+  ...ban("Math.random", usePort("random", "random.float() or random.int()")),
+  ...ban("crypto.randomUUID", usePort("random", "random.uuid()")),
+  ...ban("crypto.randomInt", usePort("random", "random.int()")),
   ...ban(
     "crypto.randomBytes crypto.randomFill crypto.randomFillSync crypto.getRandomValues",
-    "Take the random port and use random.bytes().",
+    usePort("random", "random.bytes()"),
   ),
-  ...ban("process.cwd", "Take the env port and use env.cwd()."),
-  ...ban("os.homedir", "Take the env port and use env.homedir()."),
-  ...ban("process.env", "Take the env port and use env.get() or env.parse()."),
+  ...ban("process.cwd", usePort("env", "env.cwd()")),
+  ...ban("os.homedir", usePort("env", "env.homedir()")),
+  ...ban("process.env", usePort("env", "env.get() or env.parse()")),
 };
 
 /** Those that are left to oxlint's own rule. It knows no scopes, so it gets no name that a parameter might have. */
@@ -105,8 +115,13 @@ export const RESTRICTED_PROPERTIES: Bans = Object.fromEntries(
 
 /** Exports of packages that only adapters use. */
 export const AMBIENT_EXPORTS: Bans = {
-  ...ban("uuid.v1 uuid.v4 uuid.v7 nanoid.nanoid", "Take the random port and use random.uuid()."),
-  ...ban("undici.fetch", ADVICE.fetch),
+  ...ban("uuid.v1 uuid.v4 uuid.v7 nanoid.nanoid", usePort("random", "random.uuid()")),
+  ...ban("undici.fetch undici.request http.request http.get https.request https.get", ADVICE.fetch),
+  ...ban(
+    "ai.generateText ai.streamText ai.generateObject ai.streamObject ai.embed ai.embedMany",
+    usePort("ai", "ai.generateText(), ai.streamText() or ai.embed()"),
+  ),
+  ...ban("nodemailer.createTransport", usePort("email", "email.send()")),
 };
 
 /** Matchers, with their modifier, that pass for too many wrong values. */

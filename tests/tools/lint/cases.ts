@@ -7,6 +7,7 @@ export interface Cases {
 }
 
 const OURS = 'import { expect, test } from "stillport/vitest";';
+const CONTEXT = 'import { definePort, wirePorts } from "stillport/context";';
 const VI = 'import { vi } from "vitest";';
 const inTest = (body: string): string => `${OURS} test("a", async (context) => { ${body} });`;
 // Vitest would obey this comment here if it were written out whole.
@@ -17,7 +18,7 @@ export const CASES: readonly Cases[] = [
     rule: "vitest(no-restricted-vi-methods)",
     file: "a.test.ts",
     flagged: [
-      [`${VI} vi.mock("./a");`, "journal.stub()"],
+      [`${VI} vi.mock("./a");`, "definePort()"],
       [`${VI} const a = vi.hoisted(() => 1);`, "journal.stub()"],
       ['import { vi as v } from "vitest"; v.mock("./a");', "journal.stub()"],
       ['jest.mock("./a");', "journal.stub()"],
@@ -207,6 +208,16 @@ export const CASES: readonly Cases[] = [
       ['export { randomBytes as bytes } from "node:crypto";', "random.bytes()"],
       ['process.getBuiltinModule("fs");', "fs port"],
       ['process.getBuiltinModule("node:crypto").randomUUID();', "random.uuid()"],
+      ["use(Date.parse(a), process.env.B);", 'the env port, from "stillport/context"'],
+      ['import { generateText } from "ai";', "ai.generateText()"],
+      ['import nodemailer from "nodemailer"; nodemailer.createTransport(url);', "email.send()"],
+      ['import https from "node:https"; https.get(url);', "http.fetch()"],
+      ['import { request } from "http";', "http.fetch()"],
+      ['import path from "node:path"; path.resolve(file);', "path.resolve(env.cwd()"],
+      ['import { resolve } from "path"; resolve("out", name);', "path.resolve(env.cwd()"],
+      ['import { posix } from "path"; posix.resolve();', "path.resolve(env.cwd()"],
+      [`${CONTEXT} import { v4 } from "uuid"; definePort("ids", v4); v4();`, "random.uuid()"],
+      ['import { definePort } from "./mine"; definePort("a", process.env);', "env.get()"],
       ["use(Date());", "clock.now()"],
       ["globalThis.Date.now();", "clock.now()"],
       ['import { randomUUID } from "node:crypto";', "random.uuid()"],
@@ -224,6 +235,12 @@ export const CASES: readonly Cases[] = [
       "const f = (process, performance, crypto) => [process.env, performance.now(), crypto.randomUUID()];",
       'export { createHash } from "node:crypto"; export type { randomUUID } from "node:crypto";',
       "const a = b, b = a; a.now();",
+      'import { createTransport } from "nodemailer"; import { createNodemailerEmail } from "stillport/adapters/email";',
+      'import { clock, env, fs, http } from "stillport/context"; clock.setTimeout(f); env.cwd(); fs.readFile(a); http.fetch(a);',
+      `${CONTEXT} definePort("settings", schema.parse(process.env)); definePort.lazy("api", () => connect(fetch));`,
+      `${CONTEXT} import { createTransport } from "nodemailer"; wirePorts({ email: adapt(createTransport(url)) });`,
+      'import { tool, Output } from "ai"; import { createServer } from "node:http"; import type { Transporter } from "nodemailer";',
+      'import { resolve } from "node:path"; resolve(env.cwd(), a); resolve(root, "a"); resolve("a", "/b"); resolve(import.meta.dirname);',
     ],
   },
 ];
