@@ -5,7 +5,7 @@ import type { Ai, Email, Http, Logger, Workflow } from "../ports/index.js";
 import { builtIn } from "./define.js";
 
 export { definePort, realOf } from "./define.js";
-export { wirePorts } from "./wire.js";
+export { wirePorts, withPorts } from "./wire.js";
 
 /** Language models: what `wirePorts` was given, or the test's fake. */
 export const ai: Ai = /* @__PURE__ */ builtIn("ai");

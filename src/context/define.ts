@@ -4,18 +4,19 @@ import { currentScope, type Scope } from "../scope/index.js";
 import { Definition } from "./definition.js";
 import { Handle } from "./handle.js";
 
-const BUILT_IN: Record<keyof Ports, true> = {
-  ai: true,
-  clock: true,
-  email: true,
-  env: true,
-  fs: true,
-  http: true,
-  logger: true,
-  random: true,
-  subprocess: true,
-  workflow: true,
-};
+const BUILT_IN = [
+  "ai",
+  "clock",
+  "email",
+  "env",
+  "fs",
+  "http",
+  "logger",
+  "random",
+  "stdio",
+  "subprocess",
+  "workflow",
+];
 
 /** `definePort`. */
 export interface DefinePort {
@@ -51,7 +52,7 @@ function claim(name: string): void {
     throw new TypeError('A port needs a name, as in definePort("billing", billing).');
   if (justDefined.has(name) && justDefined.get(name) === currentScope())
     throw new Error(`Two ports are named "${name}". Give each definePort a name of its own.`);
-  if (Object.hasOwn(BUILT_IN, name))
+  if (BUILT_IN.includes(name))
     throw new Error(
       `Two ports are named "${name}": yours, and the built-in one. Give yours another name, such as "app.${name}". ` +
         `The variable that holds it can still be called ${name}.`,

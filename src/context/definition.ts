@@ -20,9 +20,12 @@ export function wiringOf(name: string): Wiring {
   return wirings.get(name) ?? wirings.set(name, { wired: undefined }).get(name)!;
 }
 
-/** Whether the caller is in no scope although a Stillport test is running. */
+const isOutsideTests = (scope: Scope | undefined): boolean =>
+  !scope || (!scope.host && "given" in scope && isOutsideTests(scope.parent));
+
+/** Whether the caller is in no test's scope although a Stillport test is running. */
 export function isScopeLost(): boolean {
-  return currentScope() === undefined && runningHosts().size > 0;
+  return runningHosts().size > 0 && isOutsideTests(currentScope());
 }
 
 /** Fails every running test, since any of them may be the caller's, and gives the problem. */
@@ -32,10 +35,11 @@ export function reportLost(label: string): Error {
 
 /** Tells the running tests if `scope` belongs to one that has ended. */
 function noteIfBorrowed(scope: Scope, name: string): void {
-  if (scope.parent) return noteIfBorrowed(scope.parent, name);
+  const { parent, host, test, isReal } = scope;
+  if (parent) return noteIfBorrowed(parent, name);
   const running = runningHosts();
-  if (!scope.host || scope.isReal || "given" in scope || running.has(scope.host)) return;
-  for (const host of running) testPortsOf(host.ports)!.noteBorrowed(name);
+  if (!test || !host || isReal || running.has(host)) return;
+  for (const other of running) testPortsOf(other.ports)!.noteBorrowed(name, test.name);
 }
 
 /** One port: its name, and which implementation a caller gets. */

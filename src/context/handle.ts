@@ -1,6 +1,7 @@
 import { hasBehaviour, ORIGIN, type Origin, testPortsOf } from "../scope/context-port.js";
 import { currentScope, runningHosts } from "../scope/index.js";
 import { type Definition, isScopeLost, reportLost } from "./definition.js";
+import { divertFields } from "./subclass.js";
 
 type Key = string | symbol;
 type Fn = (...args: unknown[]) => unknown;
@@ -13,18 +14,13 @@ const handles = new WeakMap<object, Handle>();
 
 function blank(): void {}
 
-/** Whether a member belongs to the language, and so works on a handle as it is. */
-function isInherent(key: Key, value: unknown): boolean {
-  return (
-    key === "constructor" ||
-    value === Reflect.get(Object.prototype, key) ||
-    ((key === "call" || key === "apply" || key === "bind") && value === Function.prototype[key])
-  );
-}
-
-/** What a handle stands for now, or else the value itself. */
-export function unwrap(value: unknown): unknown {
-  return handles.get(value as object)?.current() ?? value;
+/** Whether a member can do something, and is neither a handle already nor the language's own. */
+function needsHandle(key: Key, value: unknown): boolean {
+  if (Object(value) !== value || handles.has(value as object)) return false;
+  if (typeof key === "symbol") return typeof value === "function";
+  const isCalling = (key === "call" || key === "apply" || key === "bind") && value === blank[key];
+  const isInherent = isCalling || key === "constructor" || value === Reflect.get(Object.prototype, key);
+  return !isInherent && hasBehaviour(value);
 }
 
 /**
@@ -66,31 +62,30 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   get(_shell: object, key: Key, receiver: object): unknown {
-    if (key === ORIGIN) return receiver === this.proxy ? this : undefined;
+    const isOwn = receiver === this.proxy;
+    if (key === ORIGIN) return isOwn ? this : undefined;
+    if (key === Symbol.hasInstance)
+      return isOwn ? (item: unknown) => this.#isClassOf(item) : Reflect.get(blank, key);
     const scoped = this.#scoped();
     // `await` asks whatever it is given for `then`, which is no reason to construct a lazy port.
     const implementation =
       scoped ?? (key === "then" ? this.definition.existing : this.definition.available());
     if (!implementation) return this.#unwired(key);
     const target = this.#in(implementation);
-    const value: unknown =
-      receiver === this.proxy ? (target as Record<Key, unknown>)[key] : Reflect.get(target, key, receiver);
+    const value: unknown = isOwn ? (target as Record<Key, unknown>)[key] : Reflect.get(target, key, receiver);
     const known = this.#members.get(key);
-    if (known && value !== undefined && known.#real === value && known.#realIn === implementation)
-      return known.proxy;
-    if (key === Symbol.hasInstance && receiver === this.proxy)
-      return (item: unknown) => this.#isClassOf(item);
+    if (known && known.#realIn === implementation && known.#real === value) return known.proxy;
+
     const isPrototype = key === "prototype" && typeof target === "function" && value !== undefined;
-    const isData = typeof key === "symbol" ? typeof value !== "function" : !hasBehaviour(value);
-    if (!isPrototype && (isData || isInherent(key, value) || handles.has(value as object))) {
+    if (!isPrototype && !needsHandle(key, value)) {
       if (!scoped && typeof key === "string" && isScopeLost()) this.#checkLostRead(key);
       return value;
     }
     const isCallable = typeof value === "function" && !isPrototype;
-    // What a test has may be a stub, which can be called whatever it stands for.
-    const fits = known && (scoped ? !isCallable || typeof known.proxy === "function" : false);
-    const isUnused = known && !known.#realIn && isCallable === (typeof known.proxy === "function");
-    const member = fits || isUnused ? known : this.#addMember(key, isCallable);
+    const canCall = typeof known?.proxy === "function";
+    // A stub can be called whatever it stands for. Elsewhere a handle keeps to the first value that it had.
+    const fits = known && (scoped ? canCall || !isCallable : !known.#realIn && canCall === isCallable);
+    const member = fits ? known : this.#addMember(key, isCallable);
     member.#isPrototype = isPrototype;
     if (!scoped) [member.#real, member.#realIn] = [value, implementation];
     return member.proxy;
@@ -101,7 +96,8 @@ export class Handle implements Origin, ProxyHandler<object> {
     const fn = this.#in(implementation) as Fn;
     if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
     const owner = this.#owner;
-    if (!owner || (self !== owner.proxy && self !== undefined)) return Reflect.apply(fn, unwrap(self), args);
+    if (!owner || (self !== owner.proxy && self !== undefined))
+      return Reflect.apply(fn, handles.get(self as object)?.current() ?? self, args);
     const target = owner.#in(implementation);
     const result = Reflect.apply(fn, target, args);
     return result === target ? owner.proxy : result;
@@ -109,17 +105,18 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   construct(_shell: object, args: unknown[], newTarget: Function): object {
     const implementation = this.#forCall();
-    if (newTarget !== this.proxy) {
-      const made = Reflect.construct(this.#in(implementation) as Fn, args, newTarget) as object;
-      // A stub knows nothing of subclasses.
-      return made instanceof newTarget ? made : (Object.create(newTarget.prototype as object) as object);
-    }
     // An instance may outlive the scope that made it, so each implementation of the class makes its own.
     const instances = new WeakMap<object, object>();
     const locate = (of: object): object =>
       instances.get(of) ?? instances.set(of, Reflect.construct(this.#in(of) as Fn, args) as object).get(of)!;
-    const isCallable = typeof locate(implementation) === "function";
-    return new Handle(this.definition, isCallable, `${this.#label}.prototype`, locate, this).proxy;
+    const instance = (isCallable: boolean): object =>
+      new Handle(this.definition, isCallable, `${this.#label}.prototype`, locate, this).proxy;
+    if (newTarget === this.proxy) return instance(typeof locate(implementation) === "function");
+
+    const made = Reflect.construct(this.#in(implementation) as Fn, args, newTarget) as object;
+    if (!this.#scoped()) divertFields(made, instance(false), () => this.#scoped() !== undefined);
+    // A stub knows nothing of subclasses.
+    return made instanceof newTarget ? made : (Object.create(newTarget.prototype as object) as object);
   }
 
   set(_shell: object, key: Key, value: unknown, receiver: object): boolean {
@@ -165,8 +162,9 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   #forCall(): object {
-    if (isScopeLost()) throw reportLost(this.#label);
-    return this.#scoped() ?? this.definition.real();
+    const scoped = this.#scoped();
+    if (!scoped && isScopeLost()) throw reportLost(this.#label);
+    return scoped ?? this.definition.real();
   }
 
   /** Like `current`, but undefined for a port that is not wired, or is lazy unless it `constructs`. */

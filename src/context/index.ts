@@ -8,9 +8,7 @@ import { createNodeFs } from "../adapters/fs.js";
 import { createCryptoRandom } from "../adapters/random.js";
 import { createNodeSubprocess } from "../adapters/subprocess.js";
 import type { Clock, Env, FileSystem, Random, Subprocess } from "../ports/index.js";
-import { runInScope } from "../scope/storage.js";
 import { builtIn } from "./define.js";
-import { type Implementations, scopeWith } from "./wire.js";
 
 export * from "./common.js";
 
@@ -24,11 +22,3 @@ export const fs: FileSystem = /* @__PURE__ */ builtIn("fs", createNodeFs);
 export const random: Random = /* @__PURE__ */ builtIn("random", createCryptoRandom);
 /** Other programs: real ones, or the test's scripts. */
 export const subprocess: Subprocess = /* @__PURE__ */ builtIn("subprocess", createNodeSubprocess);
-
-/**
- * Runs `fn`, and all that it starts, with these implementations in place of the usual ones, and gives its
- * result. With all of `createFakePorts()`, it is a test's scope for any runner.
- */
-export function withPorts<T>(ports: Implementations, fn: () => T): T {
-  return runInScope(scopeWith(ports, fn), fn);
-}

@@ -37,7 +37,7 @@ export interface TestPorts {
   /** Reports that `label` was used in no scope while this test ran, and gives the problem. */
   reportLost(label: string): Error;
   /** Notes, in case this test fails, that a port was used in the scope of a test that had ended. */
-  noteBorrowed(name: string): void;
+  noteBorrowed(name: string, test: string): void;
 }
 
 export function originOf(value: unknown): Origin | undefined {
@@ -66,7 +66,8 @@ function hasInheritedMethod(value: object): boolean {
  * reached. Anything else, and an error class, is a constant. No getter is run, so one counts as a function.
  */
 export function hasBehaviour(value: unknown, seen: Set<object> = new Set()): value is object {
-  if (typeof value === "function") return !(value.prototype instanceof Error);
+  if (typeof value === "function")
+    return !(Object.getOwnPropertyDescriptor(value, "prototype")?.value instanceof Error);
   if (typeof value !== "object" || value === null || seen.has(value)) return false;
   if (DATA.test(Object.prototype.toString.call(value))) return false;
   seen.add(value);

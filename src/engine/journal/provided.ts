@@ -1,4 +1,4 @@
-import { originOf, type PortDefinition, type TestPorts } from "../../scope/context-port.js";
+import { hasBehaviour, originOf, type PortDefinition, type TestPorts } from "../../scope/context-port.js";
 import type { Engine } from "../pipeline/engine.js";
 import { isPlainObject } from "../values/objects.js";
 import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
@@ -40,18 +40,25 @@ function withoutOwnMembers(fake: object, definition: PortDefinition, depth = 3):
   return hasChanged ? Object.defineProperties({}, fields) : fake;
 }
 
+/** Members add to those that were provided before. Settings are copied, so that no assignment outlives the test. */
+function over(earlier: object | undefined, fake: object): object {
+  if (!isPlainObject(fake) || (!isPlainObject(earlier) && hasBehaviour(fake))) return fake;
+  const layers = isPlainObject(earlier) ? [earlier, fake] : [fake];
+  return Object.defineProperties({}, Object.assign({}, ...layers.map(Object.getOwnPropertyDescriptors)));
+}
+
 /** What one test has in place of the ports from `definePort`. */
 export class ProvidedPorts implements TestPorts {
   readonly host: Engine;
   readonly #slots = new Map<string, Slot>();
-  #borrowed: Set<string> | undefined;
+  #hasBorrowed = false;
 
   constructor(engine: Engine) {
     this.host = engine;
   }
 
   get isReal(): boolean {
-    return Reflect.get(this.host, "isReal") === true;
+    return this.host.isReal;
   }
 
   standIn(definition: PortDefinition): object {
@@ -86,7 +93,8 @@ export class ProvidedPorts implements TestPorts {
       throw new TypeError(
         `The options of the port "${name}" come too late. Call journal.provide with them before anything else uses it.`,
       );
-    const given = fake === port ? definition.real() : withoutOwnMembers(fake as object, definition);
+    const given =
+      fake === port ? definition.real() : over(known?.fake, withoutOwnMembers(fake as object, definition));
     const slot = known ?? this.#open(definition, options ?? {});
     this.#fill(slot, given, fake === port || slot.recording.isReal);
   }
@@ -100,15 +108,15 @@ export class ProvidedPorts implements TestPorts {
     );
   }
 
-  noteBorrowed(name: string): void {
-    if (!this.#borrowed)
-      this.host.addHint(
-        () =>
-          `While this test ran, ${[...this.#borrowed!].join(", ")} was used in the scope of a test that had ended, so this test's fakes did not see it. ` +
-          "That test left work running, or created a queue, a pool or an emitter that runs this test's callbacks. " +
-          "Create it in each test, or wrap the callback with AsyncResource.bind.",
-      );
-    (this.#borrowed ??= new Set()).add(name);
+  noteBorrowed(name: string, test: string): void {
+    if (this.#hasBorrowed) return;
+    this.#hasBorrowed = true;
+    this.host.addHint(
+      () =>
+        `While this test ran, the port ${name} was used in the scope of "${test}", which had ended, so this test's fakes did not see it. ` +
+        "That test left work running, or created a queue, a pool or an emitter that runs this test's callbacks. " +
+        "Create it in each test, or wrap the callback with AsyncResource.bind.",
+    );
   }
 
   #slotOf(definition: PortDefinition): Slot | undefined {

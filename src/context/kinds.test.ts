@@ -1,0 +1,223 @@
+// Each kind of thing that people mock, as a port.
+import { EventEmitter } from "node:events";
+import { inspect } from "node:util";
+import { Hono } from "hono";
+import { test as plainTest } from "vitest";
+import { describe, expect, test } from "../vitest/index.js";
+import { definePort, logger } from "./index.js";
+import * as taxModule from "./kinds.fixture.js";
+
+describe("an object of settings", () => {
+  const settings = definePort(
+    "settings",
+    Object.freeze({ PORT: 80 as number, BETA: false as boolean, url: new URL("https://a.test") }),
+  );
+
+  test("has one value changed", ({ journal }) => {
+    journal.provide(settings, { BETA: true });
+    expect({ ...settings }).toEqual({ PORT: 80, BETA: true, url: new URL("https://a.test") });
+    expect(JSON.parse(JSON.stringify(settings))).toEqual({ PORT: 80, BETA: true, url: "https://a.test/" });
+  });
+
+  test("keeps an earlier change under a later one", ({ journal }) => {
+    journal.provide(settings, { BETA: true, PORT: 1 });
+    journal.provide(settings, { PORT: 80 });
+    expect([settings.BETA, settings.PORT]).toEqual([true, 80]);
+  });
+
+  test("is not changed for the next test by an assignment", ({ journal }) => {
+    const shared = { BETA: true };
+    journal.provide(settings, shared);
+    Reflect.set(settings, "BETA", false);
+    expect([settings.BETA, shared.BETA]).toEqual([false, true]);
+  });
+
+  plainTest("prints and compares as itself", () => {
+    expect(settings).toEqual({ PORT: 80, BETA: false, url: new URL("https://a.test") });
+    expect(inspect(settings)).toContain("PORT: 80");
+  });
+});
+
+describe("a module of functions", () => {
+  const tax = definePort("tax", taxModule);
+  const { withTax } = tax;
+
+  test("is a stub with its constants", ({ journal }) => {
+    journal.on(withTax).returns(1);
+    expect([withTax(100), tax.RATE]).toEqual([1, 0.2]);
+  });
+
+  test("can be the real one", ({ journal }) => {
+    journal.provide(tax, tax);
+    expect(withTax(100)).toBe(120);
+  });
+});
+
+describe("a function", () => {
+  const lookUp = definePort(
+    "lookUp",
+    Object.assign(async (id: number) => `real ${id}`, { retries: 3, reset: (): string => "real" }),
+  );
+
+  test("is scripted and asserted on", async ({ journal }) => {
+    journal.on(lookUp).when(7).resolves("Ada");
+    expect([await lookUp(7), await lookUp.call(undefined, 7), lookUp.retries]).toEqual(["Ada", "Ada", 3]);
+    expect(lookUp).toHaveBeenCalledTimes(2);
+    expect(lookUp.reset).not.toHaveBeenCalled();
+  });
+
+  test("takes a fake, and keeps its constants", async ({ journal }) => {
+    journal.provide(lookUp, async (id: number) => `fake ${id}`);
+    expect([await lookUp(7), lookUp.retries]).toEqual(["fake 7", 3]);
+    expect(lookUp).toHaveBeenCalledWith(7);
+  });
+
+  test("takes a fake for one member, and stays a stub", async ({ journal }) => {
+    journal.provide(lookUp, { reset: () => "fake" });
+    journal.on(lookUp).resolves("Ada");
+    expect([lookUp.reset(), await lookUp(1)]).toEqual(["fake", "Ada"]);
+  });
+});
+
+describe("a class", () => {
+  class RealMailer {
+    static readonly region = "eu";
+    readonly lists = { add: (name: string) => `real ${name}` };
+    readonly #key: string;
+    constructor(key: string) {
+      this.#key = key;
+    }
+    send(to: string): string {
+      return `real ${this.#key} ${to}`;
+    }
+  }
+  const Mailer = definePort("Mailer", RealMailer);
+  class Newsletter extends Mailer {
+    readonly greeting = "Hi";
+    publish(): string {
+      return `${this.greeting} ${this.send("all")}`;
+    }
+  }
+  const singleton = new Mailer("early");
+  const newsletter = new Newsletter("early");
+
+  test("is constructed inside the code as a stub", ({ journal }) => {
+    journal.on(Mailer.prototype.send).returns("stub");
+    journal.on(Mailer.prototype.lists.add).returns("added");
+    const mailer = new Mailer("key");
+    expect([mailer.send("ada"), mailer.lists.add("a"), mailer instanceof Mailer, Mailer.region]).toEqual([
+      "stub",
+      "added",
+      true,
+      "eu",
+    ]);
+    expect(Mailer).toHaveBeenCalledWith("key");
+    expect(Mailer.prototype.send).toHaveBeenCalledWith("ada");
+  });
+
+  test("leads singletons and subclasses that were made at import to the stub", ({ journal }) => {
+    journal.on(Mailer.prototype.send).returns("stub");
+    expect([singleton.send("ada"), newsletter.publish(), new Newsletter("k").publish()]).toEqual([
+      "stub",
+      "Hi stub",
+      "Hi stub",
+    ]);
+  });
+
+  test("leads the fields of a subclass's early instance to the stub too", ({ journal }) => {
+    journal.on(Mailer.prototype.lists.add).returns("added");
+    expect(newsletter.lists.add("a")).toBe("added");
+  });
+
+  test("takes a fake class", ({ journal }) => {
+    journal.provide(
+      Mailer,
+      class {
+        constructor(readonly key: string) {}
+        send(to: string) {
+          return `fake ${this.key} ${to}`;
+        }
+      },
+    );
+    expect([new Mailer("k").send("ada"), singleton.send("ada"), new Newsletter("k").publish()]).toEqual([
+      "fake k ada",
+      "fake early ada",
+      "Hi fake k all",
+    ]);
+    expect(Mailer.prototype.send).toHaveBeenCalledTimes(3);
+  });
+
+  plainTest("is the real one elsewhere, with its private fields", () => {
+    expect([singleton.send("ada"), newsletter.publish()]).toEqual(["real early ada", "Hi real early all"]);
+    expect([
+      singleton instanceof RealMailer,
+      newsletter instanceof Mailer,
+      newsletter instanceof RealMailer,
+    ]).toEqual([true, true, true]);
+    expect([new RealMailer("k") instanceof Mailer, singleton instanceof Newsletter]).toEqual([true, false]);
+  });
+});
+
+describe("a client that cannot be constructed in a test", () => {
+  interface Search {
+    readonly region: string;
+    readonly index: { query(text: string): Promise<string[]> };
+  }
+  const search = definePort.lazy("search", (): Search => {
+    throw new Error("SEARCH_KEY is not set");
+  });
+
+  test("is never constructed", async ({ journal }) => {
+    journal.on(search.index.query).resolves(["a"]);
+    expect(await search.index.query("a")).toEqual(["a"]);
+  });
+
+  test("has only the data that it is given", ({ journal }) => {
+    expect(() => `${search.region}`).toThrow("search.region was used as text");
+    journal.takeProblems();
+    journal.provide(search, { region: "eu" });
+    expect(search.region).toBe("eu");
+  });
+
+  plainTest("is constructed once, at its first use elsewhere", async () => {
+    let made = 0;
+    const lazy = await definePort.lazy("once", () => ({ id: ++made }));
+    expect([made, lazy.id, lazy.id]).toEqual([0, 1, 1]);
+  });
+});
+
+describe("a module-level router over a singleton", () => {
+  class Orders extends EventEmitter {
+    readonly #rows = new Map<string, number>();
+    async total(id: string): Promise<number | undefined> {
+      return this.#rows.get(id);
+    }
+    add(id: string, cents: number): this {
+      this.#rows.set(id, cents);
+      return this;
+    }
+  }
+  const orders = definePort("orders", new Orders());
+  const app = new Hono().get("/orders/:id", async (c) => {
+    logger.info("asked");
+    return c.json({ cents: await orders.total(c.req.param("id")) });
+  });
+
+  test.concurrent.for([1, 2, 3])("sees only test %i's fakes", async (cents, { journal, logger }) => {
+    journal.provide(orders, new Orders().add("a", cents));
+    expect(await (await app.request("/orders/a")).json()).toEqual({ cents });
+    expect(logger.info).toHaveBeenCalledTimes(1);
+  });
+
+  plainTest("a method that returns its object returns the port", () => {
+    expect(orders.add("b", 1)).toBe(orders);
+  });
+
+  plainTest("a method can be wrapped and put back", async () => {
+    const { total } = orders;
+    orders.total = async (id) => ((await total(id)) ?? 0) + 1;
+    expect(await orders.total("none")).toBe(1);
+    orders.total = total;
+    expect(await orders.total("none")).toBeUndefined();
+  });
+});
