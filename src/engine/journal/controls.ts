@@ -45,8 +45,8 @@ type QueryBuilder = { [Name in "from" | "values" | "set" | "select" | "execute"]
 /** What a query gives depends on the calls that follow, so its builder can be answered with anything. */
 type Resolved<R> = unknown extends R
   ? R
-  : R extends PromiseLike<infer V>
-    ? V
+  : R extends { then: AnyFunction }
+    ? Awaited<R>
     : R extends QueryBuilder[keyof QueryBuilder]
       ? R extends Iterable<unknown>
         ? never

@@ -1,4 +1,4 @@
-import { type Fn, isEagerPromise, isObject, isPlainPromise, isThenable } from "../values/objects.js";
+import { isEagerPromise, isObject, isPlainPromise, isThenable } from "../values/objects.js";
 import type { Snapshot } from "../values/snapshot.js";
 import { type CallDetails, CallLog, Entry, success } from "./call.js";
 import type { Gate, Port, Proceed } from "./port.js";
@@ -30,6 +30,7 @@ export class Method {
   readonly #effect: Effect;
   readonly #timing: Timing;
   #scripts: Scripts | undefined;
+  #lastAnswer: { readonly of: unknown; readonly as: Promise<unknown> } | undefined;
 
   constructor(port: Port, name: string, effect: Effect, timing: Timing) {
     this.port = port;
@@ -133,23 +134,21 @@ export class Method {
     const succeed = (value: unknown): unknown => this.#succeed(call, value);
     const fail = (error: unknown): never => this.#fail(call, error);
     if (this.#timing === "prompt" && !gates?.some((gate) => gate.isAnswer)) return result.then(succeed, fail);
-    if (!(isPlainPromise(result) as boolean)) {
-      // A promise with members of its own, such as `child` or `json()`, must reach the caller.
-      result.then(succeed, fail).catch(() => {});
-      return result;
+    const known = !gates && this.#lastAnswer?.of === result ? this.#lastAnswer.as : undefined;
+    // A promise with members of its own, such as `child` or `json()`, must reach the caller, and a memoised one must stay the same.
+    if (known || !(isPlainPromise(result) as boolean)) {
+      (known ?? result).then(succeed, fail).catch(() => {});
+      return known ?? result;
     }
     const { turns } = this.port.engine.time;
-    return new Promise((resolve, reject) => {
-      const deliver = (end: Fn) => (value: unknown) =>
-        turns.together(() => {
-          try {
-            resolve(end(value));
-          } catch (error) {
-            reject(error);
-          }
-        });
-      result.then(deliver(succeed), deliver(fail));
+    const answer = new Promise((resolve, reject) => {
+      result.then(
+        (value) => turns.together(() => resolve(succeed(value))),
+        (error: unknown) => turns.together(() => reject(this.#noteFailure(call, error))),
+      );
     });
+    this.#lastAnswer = { of: result, as: answer };
+    return answer;
   }
 
   #succeed(call: Entry, result: unknown): unknown {
@@ -159,9 +158,13 @@ export class Method {
   }
 
   #fail(call: Entry, error: unknown): never {
+    throw this.#noteFailure(call, error);
+  }
+
+  #noteFailure(call: Entry, error: unknown): unknown {
     this.port.usage.countFailure();
     call.end({ ok: false, error });
-    throw error;
+    return error;
   }
 
   /** Turns a call away: for a limit, or without one because its program was stopped. */

@@ -32,7 +32,12 @@ export function isClass(fn: object): boolean {
 }
 
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return isObject(value) && typeof (value as Partial<PromiseLike<unknown>>).then === "function";
+  try {
+    return isObject(value) && typeof (value as Partial<PromiseLike<unknown>>).then === "function";
+  } catch {
+    // A strict proxy refuses the names that it does not have.
+    return false;
+  }
 }
 
 /** Whether `value` is a promise with the language's own `then`, so that listening to it starts nothing. */

@@ -80,6 +80,14 @@ describe("a failing test", () => {
     expect(words("missing await")?.[0]).toContain('email.send({ to: "ada@example.com" }) is still in flight');
   });
 
+  test("names it behind a slow afterEach and tempDir too", () => {
+    expect(words("hidden await")?.[0]).toContain("repo.save() is still in flight");
+  });
+
+  test("masks a secret of the real environment", () => {
+    expect(words("real secret")?.[0]).toContain('logger.info("using ***")');
+  });
+
   test("names a clock.advance that was not awaited", () => {
     expect(words("unawaited clock")?.[0]).toContain("clock.run or clock.advance is still under way");
   });
