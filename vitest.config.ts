@@ -4,7 +4,7 @@ import { stillport, testProjects } from "./src/config/index.js";
 
 const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
-const WORKFLOWS = ["src/fakes/workflow/runtime/*.test.ts", "examples/digest/**/*.test.ts"];
+const WORKFLOWS = ["tests/workflow/*.test.ts", "examples/digest/**/*.test.ts"];
 
 export default defineConfig({
   // Examples and docs import Stillport by its public names; here those names lead to the source.
@@ -50,7 +50,12 @@ export default defineConfig({
         test: {
           name: "tests",
           include: ["tests/**/*.test.ts"],
-          exclude: ["tests/**/fixtures/**", "tests/differential/database/**", "**/node_modules/**"],
+          exclude: [
+            "tests/**/fixtures/**",
+            "tests/workflow/**",
+            "tests/differential/database/**",
+            "**/node_modules/**",
+          ],
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

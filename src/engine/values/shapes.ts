@@ -120,8 +120,6 @@ const BY_PROTOTYPE = new Map<unknown, Shape>([
   [DataView.prototype, BYTES],
 ]);
 
-const TYPED_ARRAY: unknown = Object.getPrototypeOf(Uint8Array.prototype);
-
 /** The shape of `value`. Undefined for what is not data, or cannot be read without running its code. */
 export function shapeOf(value: object): Shape | undefined {
   if (types.isProxy(value) || PORT in value) return undefined;
@@ -130,7 +128,8 @@ export function shapeOf(value: object): Shape | undefined {
   if (prototype === null) return types.isModuleNamespaceObject(value) ? undefined : PLAIN;
   const known = BY_PROTOTYPE.get(prototype);
   if (known) return known;
-  if (Object.getPrototypeOf(prototype) === TYPED_ARRAY) return BYTES;
+  // A built-in typed array of any realm, and no subclass.
+  if (types.isTypedArray(value) && Object.hasOwn(prototype, "BYTES_PER_ELEMENT")) return BYTES;
   // Naming `Headers` or `FormData` loads Node's fetch, so the name is checked first.
   const name = (prototype as { [Symbol.toStringTag]?: unknown })[Symbol.toStringTag];
   if ((name === "Headers" || name === "FormData") && prototype === globalThis[name].prototype)
