@@ -253,8 +253,9 @@ test.for([
   "for (const [name, value] of Object.entries(defaults)) if (!process.env[name]) process.env[name] = value",
   'Object.assign(process.env, { A: "a", ...process.env }); process.loadEnvFile(".env.test")',
   'import "dotenv/config"',
+  'import "stillport/bridge"',
   'import "./defaults"',
-])("a setup file may fill the environment with %s", async (code) => {
+])("a setup file may give every file the same start with %s", async (code) => {
   const files = { "setup.ts": code, "defaults.ts": 'process.env.A ||= "a"' };
   expect(await verdict(OPT_IN, files, ["setup.ts"])).toBe("shares");
   expect(await verdict(`${OPT_IN}import "./setup"`, files)).toMatch(

@@ -97,7 +97,9 @@ export function createSorter(
   async function follow(from: Module, imported: Import): Promise<string | undefined> {
     const { specifier, isForEffect } = imported;
     if (specifier === "stillport/vitest") spread(from, "usesStillport", true);
-    if (isEnvLoader(specifier)) return from.role.isSetup ? undefined : `imports ${specifier}`;
+    // In a setup file, these do the same for every test file.
+    if (isEnvLoader(specifier) || specifier === "stillport/bridge")
+      return from.role.isSetup ? undefined : `imports ${specifier}`;
     if (isPatchingPackage(specifier)) return `imports ${specifier}`;
     if (
       TRUSTED.test(specifier) ||

@@ -62,7 +62,7 @@ function claim(name: string): void {
 }
 
 function portFor<T>(definition: Definition, isCallable: boolean): T {
-  return new Handle(definition, isCallable, definition.name, (implementation) => implementation).proxy as T;
+  return new Handle(definition, isCallable, definition.name).proxy as T;
 }
 
 function define<T extends object>(name: string, ...given: [real?: T]): T {

@@ -75,7 +75,8 @@ export class Definition implements PortDefinition {
 
   /** The real implementation, constructed if need be. Undefined if the port is not wired. */
   available(): object | undefined {
-    if (this.existing || !this.#create) return this.existing;
+    const { existing } = this;
+    if (existing || !this.#create) return existing;
     if (!this.isBuiltIn && isScopeLost()) throw reportLost(this.name);
     return (this.#created = this.#create());
   }

@@ -32,14 +32,14 @@ export class Handle implements Origin, ProxyHandler<object> {
   readonly definition: Definition;
   readonly #label: string;
   readonly #owner: Handle | undefined;
-  readonly #locate: Locate;
+  readonly #locate: Locate | undefined;
   readonly #members = new Map<Key, Handle>();
   #isPrototype = false;
   /** What it stood for in the real implementation. It keeps to that, as a method that was taken does. */
   #real: unknown;
   #realIn: object | undefined;
 
-  constructor(definition: Definition, isCallable: boolean, label: string, locate: Locate, owner?: Handle) {
+  constructor(definition: Definition, isCallable: boolean, label: string, locate?: Locate, owner?: Handle) {
     this.definition = definition;
     this.#label = label;
     this.#owner = owner;
@@ -63,9 +63,11 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   get(_shell: object, key: Key, receiver: object): unknown {
     const isOwn = receiver === this.proxy;
-    if (key === ORIGIN) return isOwn ? this : undefined;
-    if (key === Symbol.hasInstance)
-      return isOwn ? (item: unknown) => this.#isClassOf(item) : Reflect.get(blank, key);
+    if (typeof key === "symbol") {
+      if (key === ORIGIN) return isOwn ? this : undefined;
+      if (key === Symbol.hasInstance)
+        return isOwn ? (item: unknown) => this.#isClassOf(item) : Reflect.get(blank, key);
+    }
     const scoped = this.#scoped();
     // `await` asks whatever it is given for `then`, which is no reason to construct a lazy port.
     const implementation =
@@ -175,6 +177,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   #in(implementation: object): object {
+    if (!this.#locate) return implementation;
     const found = implementation === this.#realIn ? this.#real : this.#locate(implementation);
     if (found === undefined || found === null)
       throw new TypeError(`${this.#label} is missing from the implementation that this scope was given.`);

@@ -172,6 +172,18 @@ describe("a client that cannot be constructed in a test", () => {
     expect(await search.index.query("a")).toEqual(["a"]);
   });
 
+  test("takes a fake that has private fields", ({ journal }) => {
+    class Counter {
+      #count = 0;
+      next(): number {
+        return ++this.#count;
+      }
+    }
+    const counter = definePort<Counter>("unwired");
+    journal.provide(counter, new Counter());
+    expect([counter.next(), counter.next()]).toEqual([1, 2]);
+  });
+
   test("has only the data that it is given", ({ journal }) => {
     expect(() => `${search.region}`).toThrow("search.region was used as text");
     journal.takeProblems();

@@ -166,7 +166,7 @@ test("a stream works", async ({ ai }) => {
 test("errors are the project's own classes, on virtual time", async ({ ai, clock }) => {
   ai.reply({ error: { status: 429 } });
   const error = await clock.run(() => ai.generateText({ model: "any/model", prompt: "Hi" })).catch((thrown) => thrown);
-  expect([error instanceof RetryError, error.lastError instanceof APICallError, clock.monotonic()]).toEqual([true, true, 6000]);
+  expect([error instanceof RetryError, error.lastError.cause instanceof APICallError, clock.monotonic()]).toEqual([true, true, 6000]);
 });`;
 
 test.for([

@@ -157,5 +157,6 @@ export class ProvidedPorts implements TestPorts {
       has: (_stub, key) => key in standIn,
       getOwnPropertyDescriptor: (_stub, key) => Reflect.getOwnPropertyDescriptor(standIn, key),
     });
+    recording.border.add(slot.standIn, fake);
   }
 }
