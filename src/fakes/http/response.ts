@@ -61,7 +61,7 @@ class FetchedResponse {
       { [Symbol.toStringTag]: "Response" },
       {
         getPrototypeOf: () => Object.getPrototypeOf(FetchedResponse.#link()),
-        ownKeys: () => Reflect.ownKeys(FetchedResponse.#link()),
+        ownKeys: () => Object.keys(FetchedResponse.#link()),
         getOwnPropertyDescriptor: (_own, key) =>
           Reflect.getOwnPropertyDescriptor(FetchedResponse.#link(), key),
         has: (own, key) => key in (mayBeMember(key) ? FetchedResponse.#link() : own),
