@@ -83,7 +83,7 @@ export function createFakeEnv(
     set(changes: EnvChanges): void {
       checkFields("The argument of env.set", changes, CHANGES);
       assign(changes.variables ?? {});
-      cwd = posix.resolve(changes.cwd ?? cwd);
+      cwd = posix.resolve("/", changes.cwd ?? cwd);
       homedir = changes.homedir ?? homedir;
       tmpdir = changes.tmpdir ?? tmpdir;
       hostname = changes.hostname ?? hostname;
