@@ -24,6 +24,9 @@ export interface Failure {
 export function redactorFor({ command, args, env }: Pick<Failure, "command" | "args" | "env">): Redactor {
   const redactor = new Redactor();
   redactor.addVariables(env);
+  // Output is masked line by line, so each line of a secret is one too. A key's first and last lines must stay, to mark it.
+  for (const [name, value] of Object.entries(env))
+    for (const line of value?.match(/^(?!-----).+$/gm) ?? []) redactor.addVariables({ [name]: line });
   // An argument may be a URL with a password.
   redactor.addVariables(Object.fromEntries(args.filter((arg) => arg.includes("@")).entries()));
   redactor.addWords([command, ...args]);

@@ -1,4 +1,4 @@
-export { requireLocalDatabase } from "./local-database.js";
+export { type LocalDatabaseOptions, requireLocalDatabase } from "./local-database.js";
 export type { Address, Readiness, ServerOptions } from "./server-options.js";
 export { seedEnv, type SeedEnvOptions } from "./seed-env.js";
 export { serverSetup, type ServerSetupOptions } from "./server-setup.js";

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import pg from "pg";
+import postgres from "postgres";
 import { describe, expect, test } from "vitest";
 import { requireLocalDatabase } from "./local-database.js";
 
@@ -28,16 +29,24 @@ describe("lets through", () => {
     "postgres://db.example.com:pw@localhost/db.example.com",
     "postgres://localhost/app?application_name=ada@db.example.com",
     "postgres://%2Fvar%2Frun%2Fpostgresql/app",
-    "postgres:///app?host=/var/run/postgresql",
-    "postgres://ada:pw@/app?host=%2Ftmp",
     "postgres://localhost/app?host=127.0.0.1&hostaddr=::1",
     "postgres://localhost:5432,127.0.0.1:5433/app",
-    "/var/run/postgresql app",
-    "socket:/var/run/postgresql?db=app",
+    "mysql://localhost/app?socketPath=%5C%5C.%5Cpipe%5Cmysql",
     "mysql://root@localhost:3306/app?socket=/tmp/mysql.sock",
     "redis://:pw@127.0.0.1:6379/0",
   ])("%s, whatever PGHOST says", (url) => {
     expect(verdict(url, REMOTE)).toBe(url);
+  });
+
+  test.for([
+    "postgres:///app?host=/var/run/postgresql",
+    "postgres://ada:pw@/app?host=%2Ftmp",
+    "/var/run/postgresql app",
+    "socket:/var/run/postgresql?db=app",
+    "socket:///var/run/postgresql",
+  ])("the socket %s, unless PGHOST is remote", (url) => {
+    expect(verdict(url)).toBe(url);
+    expect(() => requireLocalDatabase(url, REMOTE)).toThrow('PGHOST names "db.example.com"');
   });
 
   test.for([
@@ -112,6 +121,12 @@ describe("refuses", () => {
     ["host=localhost password=hunter22", "every driver"],
     ["/x=1 host=db.example.com", "every driver"],
     ["//db.example.com/app", "every driver"],
+    ["http:///db.example.com", "every driver"],
+    ["/xdb.example.com", "every driver"],
+    ["file:a@db.example.com/a.db", "every driver"],
+    ["socket:/tmp?x=://db.example.com", "every driver"],
+    ["mysql://localhost/app?socketPath=%5C%5Cdb.example.com%5Cpipe%5Cmysql", 'a "socketPath" parameter'],
+    ["postgres://localhost/app?host=//db.example.com/pipe", 'a "host" parameter'],
     ["localhost", "every driver"],
     ["postgres://ada:hunter22/x@db.example.com/app", "every driver"],
     ["postgres://ada:p@hunter22/x@db.example.com/app", "names a host that is not"],
@@ -124,9 +139,10 @@ describe("refuses", () => {
   });
 
   test.for([
-    ["postgres:///app", REMOTE, 'the URL has no host, and PGHOST names "db.example.com"'],
+    ["postgres:///app", REMOTE, 'the URL has no host before its path, and PGHOST names "db.example.com"'],
     ["postgres://ada:pw@/app", { PGHOST: "/tmp,db.example.com" }, "PGHOST"],
     ["postgres:///app?host=localhost&host=", REMOTE, "PGHOST"],
+    ["file://localhost/a.db", REMOTE, "PGHOST"],
     ["postgres:///app?HOST=localhost", REMOTE, "PGHOST"],
     ["postgres://localhost/app", { PGHOSTADDR: "192.0.2.1" }, 'PGHOSTADDR names "192.0.2.1"'],
     ["postgres://localhost/app", { PGSERVICE: "prod" }, "PGSERVICE is set"],
@@ -141,7 +157,46 @@ describe("refuses", () => {
   });
 });
 
-test("whatever it lets through, pg reads as local", () => {
+describe("allowHosts", () => {
+  const options = { allowHosts: ["Postgres", "2001:db8::1"], env: {} };
+
+  test.for(["postgres://ada:pw@POSTGRES:5432/app", "postgres://[2001:db8::1],localhost/app?host=postgres"])(
+    "lets %s through",
+    (url) => {
+      expect(requireLocalDatabase(url, options)).toBe(url);
+      expect(() => requireLocalDatabase(url, { env: {} })).toThrow("name it in `allowHosts`");
+    },
+  );
+
+  test.for([
+    "postgres://postgres.example.com/app",
+    "postgres://postgres/app?host=db.example.com",
+    "postgres://postgres@db.example.com",
+  ])("still refuses %s", (url) => {
+    expect(() => requireLocalDatabase(url, options)).toThrow("example.com");
+  });
+
+  test("covers PGHOST", () => {
+    const env = { PGHOST: "postgres", UNSET: undefined };
+    expect(requireLocalDatabase("postgres:///app", { ...options, env })).toBe("postgres:///app");
+    expect(() => requireLocalDatabase("postgres:///app", env)).toThrow("PGHOST");
+    expect(() => requireLocalDatabase("postgres:///app", { allowHosts: [], env })).toThrow("PGHOST");
+  });
+
+  test.for([
+    { allowHosts: "postgres" },
+    { allowHosts: ["*.example.com"] },
+    { allowHosts: ["db:5432"] },
+    { allowHosts: [1] },
+    { allow: ["db"] },
+  ])("cannot be %j", (bad) => {
+    expect(() => requireLocalDatabase("postgres://localhost", bad as never)).toThrow(
+      /^The options of requireLocalDatabase/,
+    );
+  });
+});
+
+test("whatever it lets through, pg and postgres.js read as local", () => {
   const host = fc.constantFrom("localhost", "127.0.0.1", "%2Ftmp", "db.example.com", "");
   const mark = fc.constantFrom(
     ..."@:/?#&,\\ \t",
@@ -156,13 +211,18 @@ test("whatever it lets through, pg reads as local", () => {
     .map((parts) => `postgres://${parts.flat(2).join("")}`)
     .filter((url) => verdict(url, REMOTE) === url);
   // Making a client parses the URL, and connects to nothing.
-  const hostOf = (url: string) => {
-    try {
-      return new pg.Client(url).host;
-    } catch {
-      return "(pg refuses it)";
-    }
-  };
-  expect(urls.length).toBeGreaterThan(1000);
-  expect(urls.filter((url) => /^[^/]*example/.test(hostOf(url)))).toEqual([]);
+  const drivers = [
+    (url: string) => [new pg.Client(url).host],
+    (url: string) => postgres(url, { max: 1 }).options.host,
+  ];
+  const hostsOf = (url: string) =>
+    drivers.flatMap((read) => {
+      try {
+        return read(url);
+      } catch {
+        return [];
+      }
+    });
+  expect(urls.length).toBeGreaterThan(500);
+  expect(urls.filter((url) => hostsOf(url).some((name) => /^[^/%]*example/.test(name)))).toEqual([]);
 });

@@ -1,6 +1,23 @@
 import { BlockList, isIP } from "node:net";
+import { checkFields, listOf, RECORD } from "../options/index.js";
 
 type Variables = Readonly<Record<string, string | undefined>>;
+
+/** What `requireLocalDatabase` may be told. */
+export interface LocalDatabaseOptions {
+  /** Hosts to allow by their exact names, such as the `postgres` of a service container in CI. */
+  readonly allowHosts?: readonly string[] | undefined;
+  /** Where to look for `PGHOST` and the like. Default `process.env`. */
+  readonly env?: Variables | undefined;
+}
+
+const OPTIONS = {
+  allowHosts: listOf([
+    "a host's name, with no port or wildcard",
+    (host) => typeof host === "string" && (/^[\w.-]+$/.test(host) || isIP(host) !== 0),
+  ]),
+  env: RECORD,
+};
 
 /** Somewhere that a driver might connect to, and the words for what names it. */
 type Target = readonly [source: string, hosts: string];
@@ -17,7 +34,7 @@ LOOPBACK.addAddress("::1", "ipv6");
 const URL_PARTS =
   /^(?<scheme>[a-z][a-z\d+.-]*):\/\/(?![^/@?]*\?[^/@]*@)(?:[^/@?\\]*@(?:[^/@?\\,:[%]*@)*)?(?<hosts>[^/@?\\]*)(?:\/[^?]*)?(?:\?(?<query>.*))?$/i;
 const HOST_AND_PORT = /^(?:\[(?<address>[\da-f:.]+)\]|(?<name>[^:[\]]*))(?::\d*)?$/i;
-const NAMES_A_HOST = /(?:host|hosts|hostname|hostaddr|^server|^addr|^address)$/i;
+const NAMES_A_HOST = /(?:host|hosts|hostname|hostaddr|^socket|^socketPath|^server|^addr|^address)$/i;
 /** libpq reads a service from a file, and `pg` and `mysql2` read a second URL. */
 const LEADS_ELSEWHERE = /^(?:service|connectionString|uri)$/i;
 
@@ -36,10 +53,20 @@ function isAmbiguous(url: string): boolean {
   return /[#\p{Cc}]/u.test(url) || (/ |%(?![\da-f]{2})/i.test(url) && /%2[cf]/i.test(url));
 }
 
+/**
+ * postgres.js takes the host from after `://`, or failing that from the third character. For a socket or a
+ * file, that must be no more than a scrap of the text, which names no machine.
+ */
+function hidesHost(url: string): boolean {
+  if (/^[a-z][a-z\d+.-]*:\/\//i.test(url)) return false;
+  return url.includes("://") || /^..(?:[^/?]*[@,%[]|[^/?:]*\.)/.test(url);
+}
+
 function isLocal(host: string): boolean {
   const family = isIP(host);
   if (family !== 0) return LOOPBACK.check(host, family === 4 ? "ipv4" : "ipv6");
-  return host.startsWith("/") || host.toLowerCase() === "localhost";
+  // On Windows, two slashes begin the name of another machine, and `\\.\` that of a pipe on this one.
+  return /^(?:\/(?![/\\])|\\\\\.\\pipe\\)/.test(host) || host.toLowerCase() === "localhost";
 }
 
 /** The hosts of `one:5432,[::1]`, as a decoded list. Undefined if they are malformed. */
@@ -54,17 +81,18 @@ function withoutPorts(hosts: string): string | undefined {
 }
 
 /** Why the URL may lead off this machine. It quotes nothing that could be part of a password. */
-function objection(url: string, env: Variables): string | undefined {
-  // `pg` takes a socket's directory bare, or after `socket:`.
-  if (/^\/(?!\/)[^=]*$/.test(url)) return undefined;
+function objection(url: string, env: Variables, allowHosts: readonly string[]): string | undefined {
   const usual = url
-    .replace(/^socket:(?:\/\/)?\/(?!\/)/, "postgres://localhost/")
+    // `pg` takes a socket's directory bare, or after `socket:`. Other drivers find no host there.
+    .replace(/^socket:(?:\/\/)?\/(?!\/)|^\/(?!\/)(?=[^=]*$)/, "postgres:///")
     // SQLite's names are read as URLs with no host.
     .replace(/^(?:file|sqlite3?):(?![/\\]{2})|^(?=:memory:$)/, "file:///");
-  const parts = isAmbiguous(url) || /^socket:/i.test(usual) ? null : URL_PARTS.exec(usual);
+  const parts = isAmbiguous(url) || hidesHost(url) || /^socket:/i.test(usual) ? null : URL_PARTS.exec(usual);
   const { scheme = "", hosts: authority = "", query = "" } = parts?.groups ?? {};
   const hosts = withoutPorts(authority);
-  if (!parts || hosts === undefined) return UNREADABLE;
+  // The URL standard skips further slashes in `http:///host`, and drops the host of `file://localhost`.
+  const standardHost = URL.parse(usual)?.hostname;
+  if (!parts || hosts === undefined || (hosts === "" && standardHost)) return UNREADABLE;
   if (/\+srv$/i.test(scheme)) return "a +srv URL takes its hosts from DNS. Name a local host directly.";
 
   const targets: Target[] = [["the URL", hosts]];
@@ -79,18 +107,20 @@ function objection(url: string, env: Variables): string | undefined {
     if (env.PGSERVICE) return "PGSERVICE is set, and can lead to any host. Unset it.";
     targets.push(["PGHOSTADDR", env.PGHOSTADDR ?? ""]);
   }
-  // Only a plainly spelt parameter is sure to be read, and a later empty one would undo it.
-  const hasHostParameter = /(?:^|&)host=/.test(query) && !parameters.getAll("host").includes("");
-  if (hosts === "" && !hasHostParameter) targets.push(["the URL has no host, and PGHOST", env.PGHOST ?? ""]);
+  // A `host` parameter is no help, because postgres.js 3 does not read it.
+  if (hosts === "" || standardHost === "")
+    targets.push(["the URL has no host before its path, and PGHOST", env.PGHOST ?? ""]);
 
+  const allowed = new Set(allowHosts.map((host) => host.toLowerCase()));
+  const isRemote = (host: string): boolean => !isLocal(host) && !allowed.has(host.toLowerCase());
   for (const [source, list] of targets) {
-    const remote = list === "" ? undefined : list.split(",").find((host) => !isLocal(host));
+    const remote = list === "" ? undefined : list.split(",").find(isRemote);
     if (remote === undefined) continue;
     // With more than one `@`, or one after a `/`, what looks like the host may be a piece of the password.
     const isPrintable = /^[\w.:-]{1,253}$/.test(remote) && !/@.*@|\/\/.*\/.*@/.test(url);
     return (
       `${source} names ${isPrintable ? `"${remote}", which` : "a host that"} is not on this machine. ` +
-      "Use localhost, 127.0.0.1, [::1] or the path of a socket."
+      "Use localhost, 127.0.0.1, [::1] or the path of a socket. For a container in CI, name it in `allowHosts`."
     );
   }
   return undefined;
@@ -99,16 +129,27 @@ function objection(url: string, env: Variables): string | undefined {
 /**
  * Gives the URL back if it can only lead to a loopback host or a local socket, and throws otherwise, so that
  * tests never write to a shared database. It connects to nothing, never falls back to `DATABASE_URL`, and
- * never prints the password. `env` is where it looks for `PGHOST` and the like.
+ * never prints the password. Its second argument is its options, or only the variables to look in.
  */
-export function requireLocalDatabase(url: string | undefined, env: Variables = process.env): string {
+export function requireLocalDatabase(
+  url: string | undefined,
+  options: LocalDatabaseOptions | Variables = process.env,
+): string {
+  const isVariables = Object.values(options).every(
+    (value) => value === undefined || typeof value === "string",
+  );
+  const isOptions = "allowHosts" in options || !isVariables;
+  if (isOptions) checkFields("The options of requireLocalDatabase", options, OPTIONS);
+  const { env = process.env, allowHosts = [] } = (
+    isOptions ? options : { env: options }
+  ) as LocalDatabaseOptions;
   if (typeof url !== "string" || url.trim() === "") {
     throw new TypeError(
       "requireLocalDatabase was given no URL. Pass a local database's URL as a string, from a variable that only " +
         "tests use, such as TEST_DATABASE_URL. It never falls back to DATABASE_URL.",
     );
   }
-  const reason = objection(url, env);
+  const reason = objection(url, env, allowHosts);
   if (reason) throw new Error(`Refusing to test against this database: ${reason}`);
   return url;
 }

@@ -1,5 +1,17 @@
-import { z } from "zod";
-import { validate } from "./validate.js";
+import {
+  badArgument,
+  checkFields,
+  each,
+  either,
+  type FieldRule,
+  FLAG,
+  FUNCTION,
+  isSystemText,
+  listOf,
+  numberBetween,
+  RECORD,
+  TEXT,
+} from "../options/index.js";
 
 /** Where a server listens. */
 export interface Address {
@@ -41,52 +53,55 @@ export interface ServerOptions {
   readonly mirror?: boolean | undefined;
 }
 
-// Node refuses a null byte too, but quotes the value, which may be a secret.
-const text = z.string().refine((value) => !value.includes("\0"), "Must not hold a null byte");
-const milliseconds = z.number().max(2 ** 31 - 1);
-const fn = z.custom((value) => typeof value === "function", "Expected a function");
+// Node refuses a NUL too, but quotes the value, which may be a secret.
+const WORD: FieldRule = ["a string with no NUL", isSystemText];
+const WORDS = listOf(WORD);
+export const NAME: FieldRule = [
+  "a string that is not empty and has no NUL",
+  (name) => isSystemText(name) && name !== "",
+];
+const LONGEST_TIMER = 2 ** 31 - 1;
 
-const LAUNCH = z.object({
-  args: z.array(text).default([]),
-  // A spread, because `process.env` is not a plain object.
-  env: z.preprocess(
-    (env) => (env === process.env ? { ...env } : env),
-    z.record(z.string(), text.optional()).default({}),
-  ),
-});
+const OPTIONS: Record<keyof ServerOptions, FieldRule> = {
+  command: NAME,
+  args: either(WORDS, FUNCTION),
+  env: either(RECORD, FUNCTION),
+  cwd: either(NAME, ["a URL", (cwd) => cwd instanceof URL]),
+  port: ["a whole number from 0 to 65535", (port) => typeof port === "number" && (port & 0xffff) === port],
+  ready: RECORD,
+  timeoutMs: numberBetween(1, LONGEST_TIMER),
+  graceMs: numberBetween(0, LONGEST_TIMER),
+  hint: TEXT,
+  mirror: FLAG,
+};
 
-const OPTIONS = z.strictObject({
-  command: text.min(1),
-  args: z.unknown().optional(),
-  env: z.unknown().optional(),
-  cwd: z.union([text.min(1), z.instanceof(URL)]).optional(),
-  port: z.int().min(0).max(65_535).optional(),
-  ready: z
-    .strictObject({
-      path: z.string().startsWith("/").optional(),
-      method: z
-        .string()
-        .regex(/^[a-z]+$/i, "Expected an HTTP method")
-        .optional(),
-      predicate: fn.optional(),
-    })
-    .optional(),
-  timeoutMs: milliseconds.positive().optional(),
-  graceMs: milliseconds.min(0).optional(),
-  hint: z.string().optional(),
-  mirror: z.boolean().optional(),
-});
+const READINESS: Record<keyof Readiness, FieldRule> = {
+  path: ["a path that starts with /", (path) => typeof path === "string" && path.startsWith("/")],
+  method: ["an HTTP method", (method) => typeof method === "string" && /^[a-z]+$/i.test(method)],
+  predicate: FUNCTION,
+};
 
-/** Checks all but `args` and `env`, which `launchAt` checks once they are known. */
-export function checkOptions(options: ServerOptions): void {
-  validate("startServer", OPTIONS, options);
+/** Checks what the function `taker` was given. `others` are the options that it adds. */
+export function checkOptions(
+  taker: string,
+  options: ServerOptions,
+  others: Record<string, FieldRule> = {},
+): void {
+  checkFields(`The options of ${taker}`, options, { ...OPTIONS, ...others });
+  if (options.command === undefined) throw badArgument(`${taker} needs a "command": the program to start.`);
+  checkFields(`The "ready" of ${taker}`, options.ready ?? {}, READINESS);
 }
 
 /** The arguments and the whole environment of a server at `address`. */
 export function launchAt({ args, env }: ServerOptions, address: Address): { args: string[]; env: Variables } {
-  const given = validate("startServer", LAUNCH, {
+  const given = {
     args: typeof args === "function" ? args(address) : args,
     env: typeof env === "function" ? env(address) : env,
-  });
-  return { args: given.args, env: { ...process.env, CI: "1", PORT: String(address.port), ...given.env } };
+  };
+  checkFields("What the options of startServer gave", given, { args: WORDS, env: RECORD });
+  checkFields('The "env" of startServer', { ...given.env }, each(Object.keys(given.env ?? {}), WORD));
+  return {
+    args: [...(given.args ?? [])],
+    env: { ...process.env, CI: "1", PORT: String(address.port), ...given.env },
+  };
 }

@@ -1,7 +1,5 @@
-import { z } from "zod";
-import { checkOptions, type ServerOptions } from "./server-options.js";
+import { checkOptions, NAME, type ServerOptions } from "./server-options.js";
 import { startServer } from "./server.js";
-import { validate } from "./validate.js";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -21,16 +19,13 @@ interface Project {
   provide(key: never, value: never): void;
 }
 
-const OPTIONS = z.looseObject({ provide: z.string().min(1).default("serverUrl") });
-
 /**
  * Makes a Vitest `globalSetup`, for a file's default export. It starts the server before the tests, gives them
  * its URL as `inject("serverUrl")`, and stops it after them.
  */
 export function serverSetup(options: ServerSetupOptions): (project: Project) => Promise<() => Promise<void>> {
-  const { provide: key } = validate("serverSetup", OPTIONS, options);
-  const { provide: _, ...serverOptions } = options;
-  checkOptions(serverOptions);
+  checkOptions("serverSetup", options, { provide: NAME });
+  const { provide: key = "serverUrl", ...serverOptions } = options;
   return async (project) => {
     const { url, stop } = await startServer(serverOptions);
     project.provide(key as never, url as never);

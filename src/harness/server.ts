@@ -92,7 +92,7 @@ async function startOn(port: number, options: ServerOptions): Promise<RunningSer
  * in time, it is stopped, and the error has the end of its output. On POSIX it cannot outlive this process.
  */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  checkOptions(options);
+  checkOptions("startServer", options);
   const port = await claimPort(options.port ?? 0);
   return startOn(port, options).finally(() => releasePort(port));
 }

@@ -158,11 +158,11 @@ describe("failing", () => {
     [{ command: "no-such-program", env: { PATH: FIXTURES } }, "no such program (ENOENT)"],
     [{ cwd: join(FIXTURES, "missing") }, "missing, does not exist"],
     [{ command: join(FIXTURES, "server.mjs") }, "EACCES"],
-    [{ timeout: 5 }, 'Unrecognized key: "timeout"'],
-    [{ port: 70_000 }, "at port"],
-    [{ ready: { path: "health" } }, "at ready.path"],
-    [{ args: "dev" }, "at args"],
-    [{ env: () => ({ WORKERS: 2 }) }, "at env.WORKERS"],
+    [{ timeout: 5 }, 'cannot have "timeout"'],
+    [{ port: 70_000 }, '"port" must'],
+    [{ ready: { path: "health" } }, '"path" must'],
+    [{ args: "dev" }, '"args" must'],
+    [{ env: () => ({ WORKERS: 2 }) }, '"WORKERS" must'],
   ] as const)("%o is explained", async ([options, words]) => {
     expect(await failure("silent", options as never)).toContain(words);
   });
@@ -238,7 +238,7 @@ describe("serverSetup", () => {
   });
 
   test("checks its options when it is made, and fits Vitest's project", () => {
-    expect(() => serverSetup({ command: "" })).toThrow("at command");
+    expect(() => serverSetup({ command: "" })).toThrow(`"command" must be`);
     expectTypeOf(serverSetup({ command: "node" })).toExtend<(project: TestProject) => unknown>();
   });
 });
