@@ -102,8 +102,18 @@ test("what is not a prompt is refused", ({ ai }) => {
     ...failure(() => expect(ai).not.toHavePrompted([{ promt: "a" }])),
   ]).toMatchInlineSnapshot(`
     [
-      "toHavePrompted takes a list such as [{ system, prompt }] or ["Summarise this"], and one of its items is 1.",
-      "toHavePrompted knows no field "promt". The fields are system, prompt, messages, tools, settings, modelId, provider, stream, time.",
+      "toHavePrompted takes a list such as [{ system, prompt }] or ["Summarise this"], and one of its items is 1. In short, an item is a string.",
+      "toHavePrompted knows no field "promt". The fields are system, prompt, messages, tools, settings, values, modelId, provider, stream, time.",
     ]
   `);
+});
+
+test("a request for embeddings is stated by its values", async ({ ai }) => {
+  await ai.embedMany({ model: "a/b", values: ["one", "two"] });
+  expect(ai).toHavePrompted([{ values: ["one", "two"] }]);
+  expect(ai).toHavePrompted([{ prompt: "one\ntwo" }]);
+  expect(ai).not.toHavePrompted([{ values: ["one\ntwo"] }]);
+  expect(failure(() => expect(ai).toHavePrompted([{}]))[1]).toBe(
+    '  [0].values: not expected, received ["one", "two"]',
+  );
 });

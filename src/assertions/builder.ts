@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { PartialDeep } from "type-fest";
-import { fieldOf, type Fields, isObject, snapshot } from "../engine/index.js";
+import { fieldOf, type Fields, isPlainObject, snapshot } from "../engine/index.js";
 import { type Completeness, type Fit, fit, requireSchema } from "./schema.js";
 import { describe, enforce, Misuse, runCheck } from "./verdict.js";
 
@@ -14,15 +14,14 @@ export type Builder<Schema extends StandardSchemaV1> = (
 
 const EVERY_KEY: Completeness = { omit: [], advice: "Give it a default, which may be `undefined`" };
 
-function isPlain(value: unknown): value is Fields {
-  return isObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
-}
-
 /** A key whose value ends up undefined is left out. */
 function merge(base: Fields, overrides: Fields): Fields {
   const merged = Object.entries({ ...base, ...overrides }).map(([key, value]): [string, unknown] => {
     const under = fieldOf(base, key);
-    return [key, isPlain(under) && isPlain(value) && under !== value ? merge(under, value) : value];
+    return [
+      key,
+      isPlainObject(under) && isPlainObject(value) && under !== value ? merge(under, value) : value,
+    ];
   });
   return Object.fromEntries(merged.filter(([, value]) => value !== undefined));
 }
@@ -45,12 +44,13 @@ export function createBuilder<Schema extends StandardSchemaV1<object, unknown>>(
 
   function checkDefaults(): Fit {
     requireSchema(schema, "createBuilder");
-    if (isPlain(base)) return settled(fit("The default fixture", snapshot(base), schema, EVERY_KEY));
+    if (isPlainObject(base)) return settled(fit("The default fixture", snapshot(base), schema, EVERY_KEY));
     throw new Misuse(`createBuilder takes its defaults as a plain object, and was given ${describe(base)}.`);
   }
 
   function checkFixture(overrides: unknown): Fit {
-    if (isPlain(overrides)) return settled(fit("The fixture", snapshot(merge(base, overrides)), schema));
+    if (isPlainObject(overrides))
+      return settled(fit("The fixture", snapshot(merge(base, overrides)), schema));
     throw new Misuse(
       `A builder takes its overrides as a plain object, and was given ${describe(overrides)}.`,
     );

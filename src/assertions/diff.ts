@@ -105,7 +105,11 @@ export class Diff {
       return this.#replace(side(expected), side(actual), place);
     }
     const wanted = !isPattern(expected) && kindOf(expected) === kindOf(actual) && fieldsOf(expected, true);
-    return wanted && found ? this.#fields(wanted, found, keysOf(wanted, found), place) : false;
+    if (!wanted || !found) return false;
+    // They may differ only in a symbol's field, or in what they yield.
+    const keys = keysOf(wanted, found);
+    const differs = (key: string): boolean => !matches(fieldOf(wanted, key), fieldOf(found, key));
+    return keys.some(differs) && this.#fields(wanted, found, keys, place);
   }
 
   #replace(expected: string, actual: string, { path, lead }: Place): true {

@@ -85,3 +85,18 @@ test("an expectation that nothing could meet is refused, under .not too", ({ ema
     ]
   `);
 });
+
+test("the fields of a thread, a list and a transport's own must be stated too", async ({ email }) => {
+  const to = "ada@example.com";
+  const fields = {
+    inReplyTo: "<1@a>",
+    references: ["<1@a>"],
+    list: { help: "https://a.test" },
+    priority: "high",
+    tag: "welcome",
+  } as const;
+  await email.send({ to, ...fields });
+  expect(email).toHaveSent([{ to, ...fields }]);
+  for (const name of Object.keys(fields))
+    expect(email).not.toHaveSent([{ to, ...fields, [name]: undefined }]);
+});

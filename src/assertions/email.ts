@@ -2,13 +2,29 @@ import { entry, methodOf } from "../engine/index.js";
 import type { FakeEmail, SentEmail } from "../fakes/index.js";
 import type { EmailMessage } from "../ports/email.js";
 import { MESSAGE_FIELDS } from "../port-logic/email.js";
+import { each, type FieldRule } from "../options/index.js";
+import { A_NUMBER, aList, aText, STATE_PART } from "./expectation.js";
 import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A mail as it was given to `send`. Its `messageId`, `envelope`, `accepted` and `time` may be stated too. */
 export type ExpectedMail = Partial<SentEmail>;
 
-const FIELDS = [...MESSAGE_FIELDS, "envelope", "accepted", "time"];
+/** The fields of a message, and those of a transport's own that some mail has. */
+function fieldsOf(sent: readonly SentEmail[]): Record<string, FieldRule> {
+  return {
+    ...each([...MESSAGE_FIELDS, "envelope", ...sent.flatMap(Object.keys)], NO_REGEXP),
+    subject: aText("a string with no line break", (subject) => !/[\r\n]/.test(subject)),
+    messageId: aText(),
+    accepted: aList(aText()),
+    time: A_NUMBER,
+  };
+}
+
+const NO_REGEXP: FieldRule = [
+  "as it was given to `send`. For a RegExp, use expect.stringMatching()",
+  (value) => !(value instanceof RegExp),
+];
 
 const bare = (messageId: string): string => messageId.replace(/^<|>$/g, "");
 
@@ -22,7 +38,7 @@ function chosenIds(email: FakeEmail): Map<string, string> {
   return ids;
 }
 
-export function checkSent(subject: unknown, expected: unknown): Verdict {
+export function checkSent(subject: unknown, expected: unknown, isNot = false): Verdict {
   const engine = engineBehind(subject, "toHaveSent", "email");
   const email = subject as FakeEmail;
   const chosen = chosenIds(email);
@@ -30,11 +46,13 @@ export function checkSent(subject: unknown, expected: unknown): Verdict {
     matcher: "toHaveSent",
     what: "The mails sent",
     example: "[{ from, to, subject, text }]",
-    fields: FIELDS,
-    view({ messageId, envelope, accepted, time, ...given }) {
+    fields: fieldsOf(email.sent),
+    objection: ({ to, cc, bcc, envelope }) =>
+      (to ?? cc ?? bcc ?? envelope) === undefined ? `it has no recipient. ${STATE_PART}` : undefined,
+    inFull({ messageId, envelope, accepted, time, ...given }) {
       const id = chosen.get(bare(messageId));
       return entry({ ...given, ...(id && { messageId: id }) }, { messageId, envelope, accepted, time });
     },
   };
-  return checkRecords(kind, engine, email.sent, expected);
+  return checkRecords(kind, engine, email.sent, expected, isNot);
 }

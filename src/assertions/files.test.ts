@@ -96,8 +96,8 @@ test("what no disk could hold is refused, under .not too", ({ fs }) => {
       "toHaveFiles takes an object such as { "/a.txt": "text" }, and was given null.",
       "toHaveFiles cannot expect {…} at "/a". Give text, bytes, { directory: true }, { symlink: target } or a pattern. Paths do not nest, and JSON needs JSON.stringify.",
       "toHaveFiles cannot expect null at "/a". Give text, bytes, { directory: true }, { symlink: target } or a pattern. Paths do not nest, and JSON needs JSON.stringify.",
-      "toHaveFiles has one option, a directory, as in { under: "/out" }.",
-      "toHaveFiles has one option, a directory, as in { under: "/out" }.",
+      "The options of toHaveFiles cannot have "in". Use any of under.",
+      "The options of toHaveFiles: "under" must be a string.",
     ]
   `);
 });

@@ -8,11 +8,15 @@ import {
   type Fields,
   isObject,
   isPattern,
-  kindOf,
+  matches,
+  wantsList,
+  wantsText,
   type Pattern,
 } from "../engine/index.js";
 import type { FakeFileSystem, FileEntry } from "../fakes/index.js";
-import {} from "./records.js";
+import { checkFields, TEXT } from "../options/index.js";
+import { isBytes } from "../port-logic/realms.js";
+import { AN_OBJECT } from "./expectation.js";
 import { compare, describe, engineBehind, Misuse, type Verdict } from "./verdict.js";
 
 /** Every path and what is at it, as `fs.seed` takes them; or one pattern for the whole tree. */
@@ -29,18 +33,20 @@ export interface FilesOptions {
 const DIRECTORY = { directory: true };
 
 function isFileEntry(value: unknown): boolean {
-  if (typeof value === "string" || value instanceof Uint8Array || isPattern(value)) return true;
-  return isObject(value) && ["directory", "symlink"].includes(Object.keys(value).join());
+  if (isPattern(value)) return !wantsList(value);
+  if (typeof value === "string" || isBytes(value)) return true;
+  return isObject(value) && (Object.keys(value).join() === "symlink" || matches(value, DIRECTORY));
 }
 
 function requireFiles(expected: unknown): void {
-  if (isPattern(expected)) return;
-  if (!isObject(expected) || kindOf(expected) !== "Object") {
+  if (!AN_OBJECT[1](expected)) {
     throw new Misuse(
       `toHaveFiles takes an object such as { "/a.txt": "text" }, and was given ${describe(expected)}.`,
     );
   }
-  const odd = Object.entries(expected).find(([, value]) => value !== undefined && !isFileEntry(value));
+  const odd = Object.entries(stated(expected)).find(
+    ([, value]) => value !== undefined && !isFileEntry(value),
+  );
   if (!odd) return;
   throw new Misuse(
     `toHaveFiles cannot expect ${describe(odd[1])} at "${odd[0]}". Give text, bytes, { directory: true }, ` +
@@ -64,17 +70,15 @@ function isDirectory(fs: FakeFileSystem, path: string): boolean {
 
 /** A file's content as text or as bytes, whichever is expected. */
 function inFormOf(wanted: unknown, found: unknown): unknown {
-  if (wanted instanceof Uint8Array && typeof found === "string") return Buffer.from(found);
-  return typeof wanted === "string" && found instanceof Buffer && isUtf8(found) ? found.toString() : found;
+  if (isBytes(wanted) && typeof found === "string") return Buffer.from(found);
+  return wantsText(wanted) && isBytes(found) && isUtf8(found) ? Buffer.from(found).toString() : found;
 }
 
 export function checkFiles(subject: unknown, expected: unknown, options: unknown = {}): Verdict {
   const engine = engineBehind(subject, "toHaveFiles", "fs");
   requireFiles(expected);
-  const { under, ...others } = (options ?? {}) as FilesOptions;
-  if (!["string", "undefined"].includes(typeof under) || Object.keys(others).length > 0) {
-    throw new Misuse('toHaveFiles has one option, a directory, as in { under: "/out" }.');
-  }
+  checkFields("The options of toHaveFiles", options ?? {}, { under: TEXT });
+  const { under } = (options ?? {}) as FilesOptions;
   const fs = subject as FakeFileSystem & { [CWD]: () => string };
   const base = posix.resolve(fs[CWD](), under ?? ".");
   const tree = under === undefined ? fs.tree() : (treeOf(fs, base) ?? {});
@@ -84,6 +88,8 @@ export function checkFiles(subject: unknown, expected: unknown, options: unknown
   const directories: Fields = {};
   for (const [written, wanted] of Object.entries(stated(expected))) {
     const path = posix.resolve(base, written);
+    if (under !== undefined && /^\.\.(?:\/|$)/.test(posix.relative(base, path)))
+      throw new Misuse(`toHaveFiles looks only under "${under}", so it can never find "${written}".`);
     if (path in tree) {
       if (written !== path && !(path in stated(expected))) files.delete(path);
       files.set(written, inFormOf(wanted, tree[path]));

@@ -61,7 +61,6 @@ test("a URL may be spelt as it was given to fetch", async ({ http }) => {
   expect(http).toHaveRequested([{ url: "https://API.test?q=a b" }]);
   expect(http).toHaveRequested([{ url: "https://api.test/?q=a%20b" }]);
   expect(http).not.toHaveRequested([{ url: "https://api.test" }]);
-  expect(http).not.toHaveRequested([{ url: "not a URL" }]);
 });
 
 test("headers have any case, and those that fetch adds may be stated", async ({ http, post, clock }) => {
@@ -127,7 +126,7 @@ test("a line without its method, or a strange field, is refused", ({ http }) => 
     ...failure(() => expect(http).not.toHaveRequested([{ url, jsn: 1 }])),
   ]).toMatchInlineSnapshot(`
     [
-      "toHaveRequested takes a list such as [{ method, url, json }] or ["GET https://api.test/users"], and one of its items is a string.",
+      "toHaveRequested takes a list such as [{ method, url, json }] or ["GET https://api.test/users"], and one of its items is a string. In short, an item is a method and a whole URL, such as "GET https://api.test/users".",
       "toHaveRequested knows no field "jsn". The fields are method, url, headers, json, form, text, body, time.",
     ]
   `);

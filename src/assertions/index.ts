@@ -15,17 +15,11 @@ import { checkSent, type ExpectedMail } from "./email.js";
 import { checkFiles, type ExpectedFiles, type FilesOptions } from "./files.js";
 import { checkRequested, type ExpectedRequest } from "./http.js";
 import { checkLogged, type ExpectedLog } from "./logger.js";
+import { checkCalledInOrder, type ExpectedCall } from "./order.js";
 import type { ExpectedList } from "./records.js";
 import { checkFitsSchema, type FitOptions } from "./schema.js";
 import { checkRun, type ExpectedCommand } from "./subprocess.js";
-import {
-  checkCalledInOrder,
-  checkNoPendingTimers,
-  checkRetriesAfter,
-  checkSlept,
-  type ExpectedCall,
-  type ExpectedDelay,
-} from "./time.js";
+import { checkNoPendingTimers, checkRetriesAfter, checkSlept, type ExpectedDelay } from "./time.js";
 import { assertBy, enforce, runCheck } from "./verdict.js";
 
 export { type Builder, createBuilder, type Defaults } from "./builder.js";
@@ -98,7 +92,7 @@ export function toRetryAfter(error: unknown, delay: ExpectedDelay): void {
 }
 
 /**
- * Throws unless `row` is valid, has no key that the schema would drop and, for a zod object, sets
+ * Throws unless `row` is valid, has no key that the schema would drop and sets
  * every column that is not in `omit`. For an async schema it gives a promise, which must be awaited.
  */
 export function toFitSchema<Schema extends StandardSchemaV1>(

@@ -57,7 +57,7 @@ test("what is not an entry is refused", ({ logger }) => {
     ...failure(() => expect(logger).not.toHaveLogged([{ msg: "a" }])),
   ]).toMatchInlineSnapshot(`
     [
-      "toHaveLogged takes a list such as [{ level, message }] or ["Saved"], and one of its items is 1.",
+      "toHaveLogged takes a list such as [{ level, message }] or ["Saved"], and one of its items is 1. In short, an item is a string.",
       "toHaveLogged knows no field "msg". The fields are level, message, args, time.",
     ]
   `);

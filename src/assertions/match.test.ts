@@ -13,11 +13,36 @@ function cycle(name: string) {
   return node;
 }
 
+class Bag {
+  readonly #items: unknown[];
+  constructor(...items: unknown[]) {
+    this.#items = items;
+  }
+  [Symbol.iterator]() {
+    return this.#items.values();
+  }
+}
+
+function formOf(value: string) {
+  const form = new FormData();
+  form.append("a", value);
+  return form;
+}
+
+const KEY = Symbol("key");
+const cookies = (...values: string[]) =>
+  new Headers(values.map((value) => ["set-cookie", value] as [string, string]));
+const temporal = (text: string) =>
+  Object.create({ [Symbol.toStringTag]: "Temporal.PlainDate", toString: () => text });
 const lazy = (...items: unknown[]) => new LazyList(items.length, (at) => items[at]);
 
 test.for<[string, unknown, unknown]>([
+  ["symbols' fields", { [KEY]: P.number }, { [KEY]: 1 }],
+  ["a hidden symbol and none", {}, Object.defineProperty({}, KEY, { value: 1 })],
+  ["iterables", new Bag(P.number, 2), new Bag(1, 2)],
+  ["forms", formOf("1"), formOf("1")],
+  ["Temporal's values", temporal("2020-01-01"), temporal("2020-01-01")],
   ["NaN", Number.NaN, Number.NaN],
-  ["zeros of either sign", 0, -0],
   ["an undefined field and an absent one", { a: 1, b: undefined }, { a: 1, c: undefined }],
   ["a plain object and an instance", { x: 1 }, new Point()],
   ["dates", new Date(5), new Date(5)],
@@ -48,6 +73,18 @@ test.for<[string, unknown, unknown]>([
 const shared = { a: 1 };
 
 test.for<[string, unknown, unknown]>([
+  ["zeros of either sign", 0, -0],
+  ["symbols' fields", { [KEY]: 1 }, { [KEY]: 2 }],
+  ["an extra symbol", {}, { [KEY]: 1 }],
+  ["a missing symbol", { [KEY]: 1 }, {}],
+  ["an inherited field and an own one", { a: 1 }, Object.create({ a: 1 })],
+  ["what two iterables yield", new Bag(1), new Bag(2)],
+  ["two iterables' fields", new Bag(1), Object.assign(new Bag(1), { a: 1 })],
+  ["iterables of two classes", new Bag(1), new (class extends Bag {})(1)],
+  ["iterators, which cannot be read twice", [1].values(), [1].values()],
+  ["forms", formOf("1"), formOf("2")],
+  ["two cookies and the last of them", cookies("b"), cookies("a", "b")],
+  ["Temporal's values", temporal("2020-01-01"), temporal("2020-01-02")],
   ["a number and its text", 1, "1"],
   ["null and undefined", { a: null }, {}],
   ["an object and null", {}, null],

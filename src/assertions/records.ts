@@ -1,61 +1,108 @@
 import {
   type Engine,
   type Expected,
+  type Fields,
   FORM,
   isObject,
+  isOpaque,
   isPattern,
   LazyList,
+  membersOf,
   type Pattern,
+  tellingForm,
+  verdictOf,
+  wantsList,
+  wantsText,
 } from "../engine/index.js";
-import { compare, describe, Misuse, type Verdict } from "./verdict.js";
+import { notAList, notAnItem, looksInto, requireList, type Vocabulary } from "./expectation.js";
+import { compare, type Verdict } from "./verdict.js";
 
 /** The whole list, in order; or one pattern for all of it, such as `expect.arrayContaining([…])`. */
 export type ExpectedList<Item> = readonly Expected<Item>[] | Pattern<Item[]>;
 
 /** One kind of thing that a fake keeps a list of. */
-export interface RecordKind<Item> {
-  readonly matcher: string;
+export interface RecordKind<Item> extends Vocabulary {
   /** A plural, such as "The mails sent". */
   readonly what: string;
-  /** An expected list, to show in the error for a bad one. */
-  readonly example: string;
-  /** The fields that an expected item may have. */
-  readonly fields?: readonly string[];
-  /** Whether `expected` is an item in the kind's short form. */
-  isShort?(expected: unknown): boolean;
-  /** What `item` is compared as, given what is expected of it. */
-  view(item: Item, expected: unknown): unknown;
+  /** `item` with all its fields, in the forms and spellings that `expected` has. */
+  inFull(this: void, item: Item, expected?: unknown): unknown;
+  inShort?(this: void, item: Item, expected?: unknown): string | readonly string[];
+  /** More of `item` than the short form shows, as text. What a test says is not there must not be here either. */
+  atLength?(this: void, item: Item): string;
 }
 
-/** An item that nothing could match is refused, because under `.not` it would always pass. */
-function requireItem(item: unknown, { matcher, example, fields, isShort }: RecordKind<never>): void {
-  if (isPattern(item) || isShort?.(item)) return;
-  if (!fields || !isObject(item) || Array.isArray(item)) {
-    throw new Misuse(
-      `${matcher} takes a list such as ${example}, and one of its items is ${describe(item)}.`,
-    );
+/** What no pattern for a record or for text has anything to say about. */
+const BLANK = true;
+
+/** Every string in `value`, at any depth. */
+function textsIn(value: unknown): string[] {
+  const parts = new Set([value]);
+  for (const part of parts)
+    if (isObject(part) && !ArrayBuffer.isView(part))
+      for (const member of Object.values(part)) parts.add(member);
+  return [...parts].filter((part) => typeof part === "string");
+}
+
+/** Gives each record in the form that a test's words about it are meant for. */
+class Forms<Item> {
+  readonly #kind: RecordKind<Item>;
+  readonly #isNegated: boolean;
+
+  constructor(kind: RecordKind<Item>, isNegated: boolean) {
+    this.#kind = kind;
+    this.#isNegated = isNegated;
   }
-  const unknown = Object.keys(item).find((key) => !fields.includes(key));
-  if (unknown !== undefined) {
-    throw new Misuse(`${matcher} knows no field "${unknown}". The fields are ${fields.join(", ")}.`);
+
+  ofItem(item: Item, expected: unknown): unknown {
+    const { inFull, inShort, atLength } = this.#kind;
+    if (isOpaque(expected)) return this.#forPattern(expected, (form) => form(item), false);
+    if (!inShort || !(wantsText(expected) || wantsList(expected))) return inFull(item, expected);
+    const short = inShort(item, expected);
+    if (!atLength || !isPattern(expected) || !this.#rulesOut(expected, BLANK)) return short;
+    return tellingForm(expected, [short, atLength(item)], BLANK);
+  }
+
+  /** For a pattern of the whole list that does not show its items, such as `P.not(P.array(…))`. */
+  ofList(items: readonly Item[], pattern: unknown): unknown {
+    return this.#forPattern(pattern, (form) => items.map((item) => form(item)), true);
+  }
+
+  /** `each` gives what the pattern is for, a record or a list of them, in some form. */
+  #forPattern(
+    pattern: unknown,
+    each: (form: (item: Item) => unknown) => unknown,
+    isWholeList: boolean,
+  ): unknown {
+    const kind = this.#kind;
+    const [blank, full] = [each(() => BLANK), each(kind.inFull)];
+    const short = kind.inShort && each(kind.inShort);
+    if (!looksInto(pattern, full, kind) && typeof short !== "string") {
+      const isAboutText = tellingForm(pattern, [BLANK, ...textsIn([full, short])], BLANK) !== BLANK;
+      if (isAboutText) throw (isWholeList ? notAList : notAnItem)("a pattern for text", kind);
+    }
+    const long = kind.atLength && this.#rulesOut(pattern, blank) ? [each(kind.atLength)] : [];
+    return tellingForm(pattern, [full, ...(short === undefined ? [] : [short]), ...long], blank);
+  }
+
+  /** Whether the statement holds where `pattern` finds nothing, so that it says that something is not there. */
+  #rulesOut(pattern: unknown, blank: unknown): boolean {
+    return (verdictOf(pattern, blank) === true) !== this.#isNegated;
   }
 }
 
-/** Compares all of `items`, in order, with `expected`. */
+/** Compares all of `items`, in order, with `expected`. `isNot` says that they are expected to differ. */
 export function checkRecords<Item>(
   kind: RecordKind<Item>,
   engine: Engine,
   items: readonly Item[],
   expected: unknown,
+  isNot: boolean,
 ): Verdict {
-  if (Array.isArray(expected)) for (const item of expected) requireItem(item, kind);
-  else if (!isPattern(expected)) {
-    throw new Misuse(
-      `${kind.matcher} takes the whole list, such as ${kind.example}, and was given ${describe(expected)}.`,
-    );
-  }
-  const list = new LazyList(items.length, (at) => ({
-    [FORM]: (wanted: unknown) => kind.view(items[at]!, wanted),
-  }));
+  const isNegated = isNot !== (membersOf(expected) !== undefined && (expected as Fields)["inverse"] === true);
+  requireList(expected, kind, isNegated);
+  const forms = new Forms(kind, isNegated);
+  const list = isOpaque(expected)
+    ? forms.ofList(items, expected)
+    : new LazyList(items.length, (at) => ({ [FORM]: (wanted: unknown) => forms.ofItem(items[at]!, wanted) }));
   return compare(kind.what, expected, list, engine.redactor);
 }

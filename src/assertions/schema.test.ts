@@ -169,7 +169,12 @@ describe("any Standard Schema", () => {
   test("may copy a cycle", () => {
     const row: Record<string, unknown> = {};
     row["self"] = row;
-    expect(row).toFitSchema(standard((value) => ({ value: structuredClone(value) })));
+    expect(() =>
+      toFitSchema(
+        row,
+        standard((value) => ({ value: structuredClone(value) })),
+      ),
+    ).toThrow("cannot see the columns");
   });
 
   test("may give a path as segments, or give none", () => {
@@ -206,7 +211,6 @@ describe("any Standard Schema", () => {
 });
 
 test("what toFitSchema cannot judge is refused, under .not too", () => {
-  const option = 'toFitSchema has one option, a list of columns, as in { omit: ["id"] }.';
   expect([
     // @ts-expect-error not a schema
     failure(() => expect({}).not.toFitSchema({})),
@@ -223,8 +227,8 @@ test("what toFitSchema cannot judge is refused, under .not too", () => {
     ],
     true,
     ["toFitSchema checks a row, and was given a promise (is an `await` missing?)."],
-    [option],
-    [option],
+    ['The options of toFitSchema: "omit" must be a list in which each item is a string.'],
+    ['The options of toFitSchema cannot have "ommit". Use any of omit.'],
   ]);
 });
 

@@ -4,15 +4,17 @@ import {
   clip,
   type Fields,
   isObject,
+  isPlainObject,
   kindOf,
   isSecret,
   learnSecrets,
   MASK,
   Redactor,
 } from "../engine/index.js";
+import { checkFields, listOf, TEXT } from "../options/index.js";
 import { extendPath } from "./print.js";
 import { describe, listNotes, Misuse, type Verdict } from "./verdict.js";
-import { describedParts, type Path } from "./zod-shape.js";
+import { describedParts, type Path } from "./schema-parts.js";
 
 const MOST_FAULTS = 50;
 const LONGEST_MESSAGE = 200;
@@ -97,14 +99,20 @@ function* droppedKeys(row: unknown, output: unknown): Validating<Fault[]> {
   return faults;
 }
 
-/** What only the shape of a zod object tells. */
-function* shapeFaults(row: unknown, schema: unknown, complete: Completeness | undefined): Generator<Fault> {
+/** A row is the value itself, or an item of a list. */
+const isRow = (path: Path): boolean => path.every((step) => typeof step === "number");
+
+/** What only the shape of a schema tells. */
+function* shapeFaults(
+  row: unknown,
+  schema: StandardSchemaV1,
+  complete: Completeness | undefined,
+): Generator<Fault> {
   const allColumns = new Set<string>();
-  for (const { path, value, columns, strips } of describedParts(schema, row)) {
-    const stale = strips ? Object.keys(value).filter((key) => !columns.includes(key)) : [];
+  for (const { path, value, columns = [], ignoresOthers } of describedParts(schema, row)) {
+    const stale = ignoresOthers ? Object.keys(value).filter((key) => !columns.includes(key)) : [];
     for (const key of stale) yield { path: [...path, key], message: DROPPED };
-    const isRow = path.every((step) => typeof step === "number");
-    if (!isRow || !complete) continue;
+    if (!isRow(path) || !complete) continue;
     for (const column of columns) {
       allColumns.add(column);
       if (column in value || complete.omit.includes(column)) continue;
@@ -143,7 +151,7 @@ function describeFaults(faults: readonly Fault[], row: unknown): string[] {
 function* judge(
   what: string,
   row: unknown,
-  schema: unknown,
+  schema: StandardSchemaV1,
   complete: Completeness | undefined,
 ): Validating<Fit> {
   const result = yield row;
@@ -184,6 +192,17 @@ export function requireSchema(schema: unknown, taker: string): asserts schema is
   );
 }
 
+/** A row may not pass merely because the schema's columns are hidden. */
+function requireSeen(row: unknown, schema: StandardSchemaV1, omit: readonly string[]): void {
+  if (![row].flat(Infinity).some(isPlainObject)) return;
+  for (const { path, columns } of describedParts(schema, row))
+    if (isRow(path) && (columns || omit.length === 0)) return;
+  throw new Misuse(
+    `toFitSchema cannot see the columns of this ${schema["~standard"].vendor} schema, so it cannot tell that the row sets them all. ` +
+      "Give an object schema of zod, Valibot or ArkType. If the row need only be valid, validate it.",
+  );
+}
+
 export function checkFitsSchema(
   row: unknown,
   schema: unknown,
@@ -191,9 +210,12 @@ export function checkFitsSchema(
 ): Verdict | Promise<Verdict> {
   requireSchema(schema, "toFitSchema");
   if (row instanceof Promise) throw new Misuse(`toFitSchema checks a row, and was given ${describe(row)}.`);
-  const { omit = [], ...others } = (options ?? {}) as FitOptions;
-  if (!Array.isArray(omit) || Object.keys(others).length > 0) {
-    throw new Misuse('toFitSchema has one option, a list of columns, as in { omit: ["id"] }.');
-  }
-  return fit("The row", row, schema, { omit, advice: "Set it, or list it in `omit`" });
+  checkFields("The options of toFitSchema", options ?? {}, { omit: listOf(TEXT) });
+  const { omit = [] } = (options ?? {}) as FitOptions;
+  const judged = (verdict: Verdict): Verdict => {
+    if (verdict.pass) requireSeen(row, schema, omit);
+    return verdict;
+  };
+  const verdict = fit("The row", row, schema, { omit, advice: "Set it, or list it in `omit`" });
+  return verdict instanceof Promise ? verdict.then(judged) : judged(verdict);
 }

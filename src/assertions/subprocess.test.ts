@@ -65,7 +65,7 @@ test("what is not a command is refused", ({ subprocess }) => {
     ...failure(() => expect(subprocess).not.toHaveRun([{ argv: [] }])),
   ]).toMatchInlineSnapshot(`
     [
-      "toHaveRun takes a list such as [["git", "status"]] or [{ command, args, cwd }], and one of its items is a string.",
+      "toHaveRun takes a list such as [["git", "status"]] or [{ command, args, cwd }], and one of its items is a string. In short, an item is a list of the program and its arguments.",
       "toHaveRun knows no field "argv". The fields are command, args, cwd, env, stdin, time.",
     ]
   `);

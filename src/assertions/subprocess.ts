@@ -1,11 +1,22 @@
-import { entry, hasFields, stated, type Engine, wantsList } from "../engine/index.js";
+import { entry, hasFields, matches, stated, type Engine } from "../engine/index.js";
 import type { Command, FakeSubprocess } from "../fakes/index.js";
 import type { Subprocess } from "../ports/subprocess.js";
+import { A_NUMBER, aList, anObjectOf, aText, STATE_PART } from "./expectation.js";
 import { checkRecords, type RecordKind } from "./records.js";
 import { engineBehind, type Verdict } from "./verdict.js";
 
 /** A command in full, or only its program and arguments: `["git", "status"]`. */
 export type ExpectedCommand = Partial<Command> | readonly string[];
+
+const WORDS = aList(aText());
+const FIELDS = {
+  command: aText(),
+  args: WORDS,
+  cwd: aText(),
+  env: anObjectOf(aText()),
+  stdin: aText(),
+  time: A_NUMBER,
+};
 
 const keyOf = (command: unknown, args: unknown): string =>
   `${command}\0${Array.isArray(args) ? args.join("\0") : ""}`;
@@ -22,7 +33,7 @@ function chosenDirectories(engine: Engine, commands: readonly Command[]): Map<Co
   return new Map(commands.map((run) => [run, given.get(keyOf(run.command, run.args))?.pop()]));
 }
 
-export function checkRun(subject: unknown, expected: unknown): Verdict {
+export function checkRun(subject: unknown, expected: unknown, isNot = false): Verdict {
   const engine = engineBehind(subject, "toHaveRun", "subprocess");
   const { commands } = subject as FakeSubprocess;
   let chosen: Map<Command, string | undefined> | undefined;
@@ -30,11 +41,12 @@ export function checkRun(subject: unknown, expected: unknown): Verdict {
     matcher: "toHaveRun",
     what: "The commands run",
     example: '[["git", "status"]] or [{ command, args, cwd }]',
-    fields: ["command", "args", "cwd", "env", "stdin", "time"],
-    isShort: Array.isArray,
-    view(run, wanted) {
+    fields: FIELDS,
+    short: ["a list of the program and its arguments", (item) => WORDS[1](item) && !matches([], item)],
+    objection: ({ command }) => (command === undefined ? `it has no \`command\`. ${STATE_PART}` : undefined),
+    inShort: ({ command, args }) => [command, ...args],
+    inFull(run, wanted) {
       const { command, args, env, stdin } = run;
-      if (wantsList(wanted)) return [command, ...args];
       const cwd = (chosen ??= chosenDirectories(engine, commands)).get(run);
       const given = {
         command,
@@ -47,5 +59,5 @@ export function checkRun(subject: unknown, expected: unknown): Verdict {
       return entry(given, run);
     },
   };
-  return checkRecords(kind, engine, commands, expected);
+  return checkRecords(kind, engine, commands, expected, isNot);
 }

@@ -49,7 +49,7 @@ describe("toHaveSlept", () => {
   test("refuses what is not a number", ({ clock }) => {
     // @ts-expect-error not a number
     expect(failure(() => expect(clock).not.toHaveSlept([{}]))).toEqual([
-      "toHaveSlept takes a list such as [1000, 2000], and one of its items is {…}.",
+      "toHaveSlept takes a list such as [1000, 2000], and one of its items is {…}. In short, an item is a number.",
     ]);
   });
 });

@@ -2,13 +2,9 @@ import {
   count,
   duration,
   type Engine,
-  engineOf,
   type Entry,
-  isPattern,
-  LazyList,
+  isOpaque,
   matches,
-  type Method,
-  methodOf,
   type Pattern,
   portOf,
   Redactor,
@@ -18,12 +14,10 @@ import {
 import { hasWaitedToRetry } from "../fakes/ai/retries.js";
 import { retryDelayOf, sleepDelayOf, toMilliseconds } from "../fakes/workflow/delays.js";
 import type { WorkflowDuration } from "../ports/workflow.js";
+import { A_NUMBER } from "./expectation.js";
 import { showLine } from "./print.js";
 import { checkRecords, type RecordKind } from "./records.js";
-import { compare, describe, engineBehind, listNotes, Misuse, type Verdict } from "./verdict.js";
-
-/** A recorded method, such as `email.send`, or its name in the timeline. */
-export type ExpectedCall = ((...args: never[]) => unknown) | string | Pattern<string>;
+import { describe, engineBehind, listNotes, Misuse, type Verdict } from "./verdict.js";
 
 /** Milliseconds, or words such as `"30s"`. */
 export type ExpectedDelay = Exclude<WorkflowDuration, Date> | Pattern<number>;
@@ -32,8 +26,8 @@ const SLEEPS: RecordKind<Entry> = {
   matcher: "toHaveSlept",
   what: "The sleeps",
   example: "[1000, 2000]",
-  isShort: (item) => typeof item === "number",
-  view: (call) => (call.port === "clock" ? call.args[0] : sleepDelayOf(call)),
+  short: A_NUMBER,
+  inFull: (call) => (call.port === "clock" ? call.args[0] : sleepDelayOf(call)),
 };
 
 const RETRIES_NOTE =
@@ -49,7 +43,7 @@ function hasRetriedStep({ calls }: Engine): boolean {
   });
 }
 
-export function checkSlept(subject: unknown, expected: unknown): Verdict {
+export function checkSlept(subject: unknown, expected: unknown, isNot = false): Verdict {
   const engine = engineBehind(subject, SLEEPS.matcher, "clock", "workflow");
   const isClock = portOf(subject)!.name === "clock";
   // A workflow's sleep cannot be aborted, so one that failed was refused, and never began.
@@ -58,7 +52,7 @@ export function checkSlept(subject: unknown, expected: unknown): Verdict {
       call.method === "sleep" &&
       ((isClock && isOn(call, "clock")) || (isOn(call, "workflow") && call.outcome?.ok !== false)),
   );
-  const verdict = checkRecords(SLEEPS, engine, begun, expected);
+  const verdict = checkRecords(SLEEPS, engine, begun, expected, isNot);
   if (verdict.pass || !(hasWaitedToRetry(engine.time) || hasRetriedStep(engine))) return verdict;
   return {
     pass: false,
@@ -83,57 +77,6 @@ export function checkNoPendingTimers(subject: unknown): Verdict {
   return { pass: timers.length === 0, explain: () => ({ message: explain() }) };
 }
 
-/** A name that no call could have is refused, because under `.not` it would always pass. */
-function requirePort(label: string, { portNames }: Engine): string {
-  // The port of a workflow's steps is made only when it is first needed.
-  const ports = [...new Set(portNames).add("step")];
-  if (ports.some((port) => label === port || label.startsWith(`${port}.`))) return label;
-  throw new Misuse(
-    `toHaveCalledInOrder was given "${label}", which names no port of this journal. The ports are ${ports.sort().join(", ")}.`,
-  );
-}
-
-export function checkCalledInOrder(subject: unknown, expected: unknown): Verdict {
-  const engine = engineOf(subject);
-  if (!engine) {
-    throw new Misuse(
-      `toHaveCalledInOrder checks the journal, and was given ${describe(subject)}. Write expect(journal).toHaveCalledInOrder(…).`,
-    );
-  }
-  if (!isPattern(expected) && !(Array.isArray(expected) && expected.length > 0)) {
-    throw new Misuse(
-      'toHaveCalledInOrder takes a list of one or more methods, such as [repo.save, email.send] or ["repo.save", "email.send"].',
-    );
-  }
-
-  function nameOf(item: unknown): unknown {
-    if (typeof item === "string") return requirePort(item, engine!);
-    if (isPattern(item)) return item;
-    const method = methodOf(item);
-    if (method?.port.engine === engine) return method!.label;
-    throw new Misuse(
-      method
-        ? `${method.label} belongs to another journal. Use the journal that made or recorded it.`
-        : `toHaveCalledInOrder takes recorded methods, and was given ${describe(item)}. Take the method from a fake, or from what journal.record or journal.stub gives back.`,
-    );
-  }
-
-  const names = Array.isArray(expected) ? expected.map(nameOf) : expected;
-  const isListed = new Map<Method, boolean>();
-  const calls = engine.calls.filter(({ owner }) => {
-    if (!isListed.has(owner)) isListed.set(owner, lists(expected, owner));
-    return isListed.get(owner);
-  });
-  const labels = new LazyList(calls.length, (at) => calls[at]!.owner.label);
-  return compare("The calls to these methods", names, labels, engine.redactor);
-}
-
-/** Whether an expected order speaks of `method`. Two ports may share a name, so a function is told by identity. */
-function lists(expected: unknown, method: Method): boolean {
-  if (!Array.isArray(expected)) return true;
-  return expected.some((item) => methodOf(item) === method || matches([item], [method.label]));
-}
-
 /** The wait that `error` asks for, if it is retryable. */
 function delayOf(error: Error, expected: unknown): number | undefined {
   const { retryAfter } = error as { retryAfter?: unknown };
@@ -153,7 +96,7 @@ export function checkRetriesAfter(subject: unknown, delay: unknown): Verdict {
     );
   }
   const expected = typeof delay === "string" ? toMilliseconds(delay as WorkflowDuration, 0) : delay;
-  if (!isPattern(expected) && !(typeof expected === "number" && expected >= 0)) {
+  if (typeof expected === "number" ? !(expected >= 0) : !isOpaque(expected)) {
     throw new Misuse(
       `toRetryAfter takes milliseconds, or words such as "30s", and was given ${describe(delay)}.`,
     );

@@ -4,6 +4,10 @@ import {
   engineOf,
   isList,
   isObject,
+  isOpaque,
+  isPattern,
+  wantsList,
+  wantsText,
   matches,
   methodOf,
   portOf,
@@ -41,6 +45,8 @@ export function describe(value: unknown): string {
   if (engineOf(value)) return "the journal";
   if (value instanceof Promise) return "a promise (is an `await` missing?)";
   if (Array.isArray(value)) return "a list";
+  if (isPattern(value) && !isOpaque(value))
+    return `a pattern for ${wantsText(value) ? "text" : wantsList(value) ? "a list" : "an object"}`;
   if (isObject(value) && engineOf((value as { journal?: unknown }).journal)) return "the whole set of ports";
   // A string could be a secret that nothing marks as one.
   return typeof value === "string" ? "a string" : show(value, new Redactor(), { depth: 0 });

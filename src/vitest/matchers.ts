@@ -19,14 +19,10 @@ import type {
   Pattern,
 } from "../assertions/index.js";
 import { checkLogged } from "../assertions/logger.js";
+import { checkCalledInOrder } from "../assertions/order.js";
 import { checkFitsSchema } from "../assertions/schema.js";
 import { checkRun } from "../assertions/subprocess.js";
-import {
-  checkCalledInOrder,
-  checkNoPendingTimers,
-  checkRetriesAfter,
-  checkSlept,
-} from "../assertions/time.js";
+import { checkNoPendingTimers, checkRetriesAfter, checkSlept } from "../assertions/time.js";
 import { runCheck, sidesOf, type Verdict } from "../assertions/verdict.js";
 
 /** The matchers that importing `stillport/vitest` adds to `expect`. */
@@ -52,7 +48,7 @@ export interface StillportMatchers {
   /** The error is a workflow's retryable error that asks for this delay. */
   toRetryAfter(delay: ExpectedDelay): void;
   /**
-   * The row is valid, has no key that the schema would drop and, for a zod object, sets every
+   * The row is valid, has no key that the schema would drop and sets every
    * column that is not in `omit`. For an async schema, await the assertion.
    */
   toFitSchema<Schema extends StandardSchemaV1>(schema: Schema, options?: NoInfer<FitOptions<Schema>>): void;
@@ -63,7 +59,12 @@ declare module "vitest" {
   interface Matchers extends StillportMatchers {}
 }
 
-type Check = (subject: unknown, expected: unknown, options: unknown) => Verdict | Promise<Verdict>;
+type Check = (
+  subject: unknown,
+  expected: unknown,
+  options: unknown,
+  isNot: boolean,
+) => Verdict | Promise<Verdict>;
 
 interface Result {
   readonly pass: boolean;
@@ -98,21 +99,27 @@ function resultOf({ pass, explain }: Verdict, isNot: boolean): Result {
 function skin(check: Check): (this: { isNot: boolean }, ...args: unknown[]) => Result | Promise<Result> {
   return function matcher(subject, expected, options) {
     const isNot = Boolean(this.isNot);
-    const verdict = runCheck(() => check(subject, expected, options), matcher);
+    const verdict = runCheck(() => check(subject, expected, options, isNot), matcher);
     return verdict instanceof Promise
       ? verdict.then((settled) => resultOf(settled, isNot))
       : resultOf(verdict, isNot);
   };
 }
 
+/** The check of a list takes no options. */
+const listCheck =
+  (check: (subject: unknown, expected: unknown, isNot: boolean) => Verdict): Check =>
+  (subject, expected, _options, isNot) =>
+    check(subject, expected, isNot);
+
 const CHECKS: Record<keyof StillportMatchers, Check> = {
-  toHaveSent: checkSent,
-  toHaveRequested: checkRequested,
-  toHavePrompted: checkPrompted,
+  toHaveSent: listCheck(checkSent),
+  toHaveRequested: listCheck(checkRequested),
+  toHavePrompted: listCheck(checkPrompted),
   toHaveFiles: checkFiles,
-  toHaveLogged: checkLogged,
-  toHaveRun: checkRun,
-  toHaveSlept: checkSlept,
+  toHaveLogged: listCheck(checkLogged),
+  toHaveRun: listCheck(checkRun),
+  toHaveSlept: listCheck(checkSlept),
   toHaveCalledInOrder: checkCalledInOrder,
   toHaveNoPendingTimers: checkNoPendingTimers,
   toRetryAfter: checkRetriesAfter,

@@ -88,6 +88,8 @@ function traits(engine: Engine): PortTraits {
   };
 }
 
+type Delivered = Pick<EmailResult, "messageId" | "envelope" | "accepted">;
+
 export function createFakeEmail(engine: Engine): FakeEmail {
   const sent: SentEmail[] = [];
   const refusals = new Map<string, string>();
@@ -99,6 +101,30 @@ export function createFakeEmail(engine: Engine): FakeEmail {
     const id = `${hex()}${hex()}-${hex()}-${hex()}-${hex()}-${hex()}${hex()}${hex()}`;
     return `<${id}@${from.slice(from.lastIndexOf("@") + 1) || "localhost"}>`;
   }
+
+  function record(message: EmailMessage, { messageId, envelope, accepted }: Delivered): void {
+    sent.push(
+      Object.assign(message, message.subject && { subject: message.subject.replace(/\r\n?|\n/g, " ") }, {
+        messageId,
+        envelope: { from: envelope.from, to: [...envelope.to] },
+        accepted: [...accepted],
+        time: engine.time.now,
+      }),
+    );
+  }
+
+  /** A send that a script answers counts as delivered, with as much of a result as the script gave. */
+  const onAnswer: PortTraits["onAnswer"] = (call) => (result) => {
+    if (call.method !== "send") return;
+    const message = { ...snapshot(call.args[0] as EmailMessage) };
+    const { from, to } = addressingOf(message);
+    const {
+      messageId = message.messageId || newMessageId(from),
+      envelope = { from, to },
+      accepted = envelope.to,
+    } = (result ?? {}) as Partial<Delivered>;
+    record(message, { messageId, envelope, accepted });
+  };
 
   function send(given: EmailMessage): EmailResult {
     try {
@@ -113,28 +139,28 @@ export function createFakeEmail(engine: Engine): FakeEmail {
       refusals.get(recipient.toLowerCase()),
     );
     const messageId = message.messageId || addressing.messageId || newMessageId(envelope.from);
-    sent.push(
-      Object.assign(message, message.subject && { subject: message.subject.replace(/\r\n?|\n/g, " ") }, {
-        messageId,
-        envelope: { from: envelope.from, to: [...envelope.to] },
-        accepted: [...accepted],
-        time: engine.time.now,
-      }),
-    );
+    record(message, { messageId, envelope, accepted });
     return { messageId, envelope, accepted, rejected, response: "250 OK: message queued" };
   }
 
   const effects: Email = { send: async (message) => send(message), verify: async () => true };
-  return engine.fake("email", effects, () => "deferred", traits(engine), {
-    sent,
-    refuse(address: string, code = 550): void {
-      const recipients = addressingOf({ to: address }).to;
-      if (recipients.length === 0)
-        throw new TypeError(`email.refuse takes an address, and was given ${JSON.stringify(address)}.`);
-      if (!Number.isInteger(code) || code < 400 || code > 599) {
-        throw new RangeError(`email.refuse takes an SMTP code from 400 to 599, and was given ${code}.`);
-      }
-      for (const recipient of recipients) refusals.set(recipient.toLowerCase(), `${code} Recipient refused`);
+  return engine.fake(
+    "email",
+    effects,
+    () => "deferred",
+    { ...traits(engine), onAnswer },
+    {
+      sent,
+      refuse(address: string, code = 550): void {
+        const recipients = addressingOf({ to: address }).to;
+        if (recipients.length === 0)
+          throw new TypeError(`email.refuse takes an address, and was given ${JSON.stringify(address)}.`);
+        if (!Number.isInteger(code) || code < 400 || code > 599) {
+          throw new RangeError(`email.refuse takes an SMTP code from 400 to 599, and was given ${code}.`);
+        }
+        for (const recipient of recipients)
+          refusals.set(recipient.toLowerCase(), `${code} Recipient refused`);
+      },
     },
-  });
+  );
 }

@@ -87,6 +87,18 @@ export class Client {
     }
   }
 
+  /** For a call that a script answers: reads it now, and gives the means to log it as a request. */
+  recorderOf(input: Input, init?: RequestInit): () => void | Promise<void> {
+    const log = (hop: Hop): void => this.#server.log.add(hop);
+    if (isVerbatim(init)) return () => log(verbatimHop(new URL(String(input)), init));
+    // The script may want the body too, so a Request is copied and a stream is left unread.
+    const target = isRequest(input) ? input.clone() : new URL(String(input), "http://localhost");
+    const isStream = Symbol.asyncIterator in Object(init?.body);
+    const call = this.#reader.read(target, isStream ? { ...init, body: null } : init);
+    return () =>
+      call.hop.body === null && call.request?.body ? this.#upload(call, undefined).then(log) : log(call.hop);
+  }
+
   /** One exchange, with no redirect followed and no coding undone. */
   #sendVerbatim(hop: Hop, signal: AbortSignal): Promise<Response> {
     const exchange = async (): Promise<Response> => {

@@ -44,7 +44,11 @@ export function createFakeHttp(engine: Engine): FakeHttp {
     (pattern, reply, options) =>
       server.add(method, compilePattern(pattern), reply, checked(options));
 
-  const traits: PortTraits = { ...TRAITS, hasRoute: (method, url) => server.covers(method, url) };
+  const traits: PortTraits = {
+    ...TRAITS,
+    hasRoute: (method, url) => server.covers(method, url),
+    onAnswer: (_call, args) => client.recorderOf(...(args as Parameters<typeof fetch>)),
+  };
   return engine.fake("http", effects, () => "prompt", traits, {
     get: route("GET"),
     post: route("POST"),

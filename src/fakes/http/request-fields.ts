@@ -8,13 +8,14 @@ import {
   matches,
   stated,
 } from "../../engine/index.js";
+import { FORM_TYPE, formOf } from "./form-fields.js";
+import { isBytes } from "../../port-logic/realms.js";
 import type { RecordedRequest } from "./types.js";
 
 const BODY_FIELDS = ["json", "form", "text", "body"] as const;
 /** All that a test can state of a request. */
 export const REQUEST_FIELDS: readonly string[] = ["method", "url", "headers", ...BODY_FIELDS, "time"];
 
-const FORM_TYPE = /^application\/x-www-form-urlencoded\b/i;
 const JSON_TYPE = /^application\/json\s*(?:;|$)/i;
 const JSON_BASED_TYPE = /^[\w.-]+\/[\w.-]+\+json\s*(?:;|$)/i;
 const AUTOMATIC_TYPE = /^(?:text\/plain;charset=UTF-8$|multipart\/form-data; boundary=)/;
@@ -22,15 +23,7 @@ const AUTOMATIC_TYPE = /^(?:text\/plain;charset=UTF-8$|multipart\/form-data; bou
 /** `url` as the test wrote it, if that is another spelling of it, such as one without the last slash of an origin. */
 export function spelt(url: string, written: unknown): string | URL {
   const isUrl = typeof written === "string" || written instanceof URL;
-  return isUrl && URL.parse(String(written))?.href === url ? written : url;
-}
-
-function formOf(text: string): Fields {
-  const fields = new Map<string, string[]>();
-  for (const [name, value] of new URLSearchParams(text)) {
-    if (!fields.get(name)?.push(value)) fields.set(name, [value]);
-  }
-  return Object.fromEntries(Array.from(fields, ([name, all]) => [name, all.length === 1 ? all[0] : all]));
+  return isUrl && URL.parse(String(written))?.href.split("#")[0] === url ? written : url;
 }
 
 /** The headers, under the names as the test wrote them. Only those that must be stated are enumerable. */
@@ -55,9 +48,9 @@ export function inFull(request: RecordedRequest, wanted: Fields): Fields {
   const isText = isUtf8(bytes);
   const bodies = {
     json,
-    form: FORM_TYPE.test(request.headers["content-type"] ?? "") ? formOf(text) : undefined,
+    form: formOf(request, stated(wanted["form"])),
     text: isText ? text : undefined,
-    body: isText && !(wanted["body"] instanceof Uint8Array) ? text : bytes,
+    body: isText && !isBytes(wanted["body"]) ? text : bytes,
   };
   const forms = BODY_FIELDS.filter((field) => bodies[field] !== undefined);
   const form = forms.find((field) => wanted[field] !== undefined) ?? forms[0]!;

@@ -1,5 +1,5 @@
 import { format } from "node:util";
-import { type Engine, type PortTraits, snapshot } from "../../engine/index.js";
+import { type Engine, History, type PortTraits } from "../../engine/index.js";
 import type { Logger, LogLevel } from "../../ports/logger.js";
 
 /** One line of the log, as it was when it was logged. */
@@ -34,12 +34,20 @@ function messageOf(args: readonly unknown[]): string {
 
 export function createFakeLogger(engine: Engine): FakeLogger {
   const entries: LogEntry[] = [];
+  // Shared, so that an instance of a class is kept as it was too.
+  const history = new History(true);
   const at =
     (level: LogLevel) =>
     (...args: unknown[]): void => {
       const rest = typeof args[0] === "string" ? args.slice(1) : args;
-      entries.push({ level, message: messageOf(args), args: snapshot(rest), time: engine.time.now });
+      const kept = history.keep(rest);
+      const entry = { level, message: messageOf(args), args: kept as unknown[], time: engine.time.now };
+      entries.push(Array.isArray(kept) ? entry : Object.defineProperty(entry, "args", { get: kept.read }));
     };
   const effects: Logger = { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
-  return engine.fake("logger", effects, () => "prompt", TRAITS, { entries });
+  const onAnswer: PortTraits["onAnswer"] =
+    ({ method }, args) =>
+    () =>
+      at(method as LogLevel)(...args);
+  return engine.fake("logger", effects, () => "prompt", { ...TRAITS, onAnswer }, { entries });
 }

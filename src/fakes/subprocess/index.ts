@@ -55,6 +55,11 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
     {
       ...subprocessTraits(engine.redactor),
       faults: () => killFaults(doomed),
+      onAnswer(call, args) {
+        const { cwd: base, env } = atCall.get(call)!;
+        const launch = launchOf(call.method as keyof Subprocess, args as Arguments, base);
+        return () => machine.record({ ...launch, env });
+      },
       onCall(call) {
         const options = call.args[2];
         // The journal's snapshot does not copy `process.env`, which is not a plain object.

@@ -78,7 +78,12 @@ export class Machine {
     return { error };
   }
 
-  #create(launch: Launch, events: ProcessEvents, standIn?: CommandReply): ScriptedProcess {
+  /** Counts a command that was answered without a process. */
+  record(launch: Launch): void {
+    this.commands.push({ ...this.#commandOf(launch), stdin: Buffer.from(launch.stdin ?? "").toString() });
+  }
+
+  #commandOf(launch: Launch): Command {
     const engine = this.#engine;
     const { command: program, args, cwd } = launch;
     const command = {
@@ -91,7 +96,13 @@ export class Machine {
     };
     engine.redactor.addVariables(command.env);
     engine.redactor.addWords([program, ...args]);
-    const reply = standIn ?? this.#barred(launch) ?? this.scripts.next([program, ...args]);
+    return command;
+  }
+
+  #create(launch: Launch, events: ProcessEvents, standIn?: CommandReply): ScriptedProcess {
+    const engine = this.#engine;
+    const command = this.#commandOf(launch);
+    const reply = standIn ?? this.#barred(launch) ?? this.scripts.next([command.command, ...command.args]);
     const process = new ScriptedProcess(
       engine,
       {
