@@ -1,55 +1,57 @@
-import fs from "node:fs";
+import { badArgument } from "../options/index.js";
+import {
+  type AnyMethod,
+  callbackRefusal,
+  hasCallback,
+  iterableWatcher,
+  ON_DESCRIPTORS,
+  ON_PATHS,
+} from "../port-logic/fs.js";
 import type { FileSystem } from "../ports/fs.js";
 
-/** The real disk. Every method but `exists` is Node's own. */
-export function createNodeFs(): FileSystem {
-  const { promises } = fs;
-  return {
-    access: promises.access,
-    accessSync: fs.accessSync,
-    appendFile: promises.appendFile,
-    appendFileSync: fs.appendFileSync,
-    chmod: promises.chmod,
-    chmodSync: fs.chmodSync,
-    copyFile: promises.copyFile,
-    copyFileSync: fs.copyFileSync,
-    lstat: promises.lstat,
-    lstatSync: fs.lstatSync,
-    mkdir: promises.mkdir,
-    mkdirSync: fs.mkdirSync,
-    mkdtemp: promises.mkdtemp,
-    mkdtempSync: fs.mkdtempSync,
-    readdir: promises.readdir,
-    readdirSync: fs.readdirSync,
-    readFile: promises.readFile,
-    readFileSync: fs.readFileSync,
-    readlink: promises.readlink,
-    readlinkSync: fs.readlinkSync,
-    realpath: promises.realpath,
-    realpathSync: fs.realpathSync,
-    rename: promises.rename,
-    renameSync: fs.renameSync,
-    rm: promises.rm,
-    rmSync: fs.rmSync,
-    rmdir: promises.rmdir,
-    rmdirSync: fs.rmdirSync,
-    stat: promises.stat,
-    statSync: fs.statSync,
-    symlink: promises.symlink,
-    symlinkSync: fs.symlinkSync,
-    truncate: promises.truncate,
-    truncateSync: fs.truncateSync,
-    unlink: promises.unlink,
-    unlinkSync: fs.unlinkSync,
-    utimes: promises.utimes,
-    utimesSync: fs.utimesSync,
-    writeFile: promises.writeFile,
-    writeFileSync: fs.writeFileSync,
-    exists: (path) =>
-      promises.access(path).then(
-        () => true,
-        () => false,
-      ),
-    existsSync: fs.existsSync,
+function refusingCallbacks(name: string, method: AnyMethod): AnyMethod {
+  return (...args) => {
+    if (hasCallback(args)) throw badArgument(callbackRefusal(name));
+    return method(...args);
   };
+}
+
+/** The real disk, through Node's own methods. */
+export function createNodeFs(): FileSystem {
+  const fs = process.getBuiltinModule("node:fs");
+  const port: Record<string, unknown> = {
+    createReadStream: fs.createReadStream,
+    createWriteStream: fs.createWriteStream,
+    watch: (...args: Parameters<typeof fs.watch>) => iterableWatcher(fs.watch(...args), args[1]),
+  };
+  const addTwins = (
+    name: Exclude<keyof FileSystem, `${string}Sync` | `create${string}` | "watch">,
+    method: unknown,
+  ): void => {
+    port[name] = refusingCallbacks(name, method as AnyMethod);
+    port[`${name}Sync`] = fs[`${name}Sync`];
+  };
+  for (const name of ON_PATHS) addTwins(name, fs.promises[name]);
+  for (const name of ON_DESCRIPTORS) {
+    const method = fs[name] as AnyMethod;
+    addTwins(
+      name,
+      (fd: unknown, ...rest: unknown[]) =>
+        new Promise((resolve, reject) => {
+          // Node finds the callback of `read` by counting arguments, so those that are left out become options.
+          const [buffer, offset, length, position] = rest;
+          const args =
+            name === "read" && typeof offset !== "object" ? [buffer, { offset, length, position }] : rest;
+          method(fd, ...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
+        }),
+    );
+  }
+  if ("glob" in fs) addTwins("glob", fs.promises.glob);
+  addTwins("exists", (path: string) =>
+    fs.promises.access(path).then(
+      () => true,
+      () => false,
+    ),
+  );
+  return port as unknown as FileSystem;
 }

@@ -21,6 +21,8 @@ export {
   createNodeSubprocess,
 };
 
+export { type NodeFs, toNodeFs } from "./fs-to-node.js";
+
 /** The ports that Node itself can serve. */
 export type NodePorts = Omit<Ports, "ai" | "email" | "workflow">;
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import type { FileSystem } from "../ports/fs.js";
 import { type Contract, defineContract } from "./contract.js";
+import { type Check, fails, openFileChecks } from "./fs-open-files.js";
 import { fsErrorSchema, statsSchema } from "./fs-schemas.js";
 
 export { fsErrorSchema, statsSchema };
@@ -12,10 +13,6 @@ export interface FsSubject {
   readonly directory: string;
 }
 
-/** `at` gives the path of a name in the case's directory, and leaves its dots and slashes alone. */
-type Check = (fs: FileSystem, at: (name: string) => string) => Promise<void> | void;
-
-const fails = (work: Promise<unknown>, code: string): Promise<void> => assert.rejects(work, { code });
 const permissions = async (fs: FileSystem, path: string): Promise<number> =>
   (await fs.stat(path)).mode & 0o777;
 
@@ -194,10 +191,10 @@ const checks: Record<string, Check> = {
     assert.equal(await fs.exists(at("f")), false);
   },
 
-  "a write aborted once it has begun leaves the file empty": async (fs, at) => {
+  "a flushed write aborted once it has begun leaves the file empty": async (fs, at) => {
     const controller = new AbortController();
     await fs.writeFile(at("f"), "old");
-    const writing = fs.writeFile(at("f"), "new", { signal: controller.signal });
+    const writing = fs.writeFile(at("f"), "new", { signal: controller.signal, flush: true });
     controller.abort();
     await fails(writing, "ABORT_ERR");
     assert.equal(await fs.readFile(at("f"), "utf8"), "");
@@ -253,7 +250,7 @@ function contractOf(cases: Record<string, Check>): Contract<FsSubject> {
 }
 
 /** What every POSIX file system does, whoever runs it. */
-export const fsContract: Contract<FsSubject> = contractOf(checks);
+export const fsContract: Contract<FsSubject> = contractOf({ ...checks, ...openFileChecks });
 
 /** What permissions do. On a real disk, run it as an ordinary user with umask 022: root is never refused. */
 export const fsPermissionsContract: Contract<FsSubject> = contractOf(permissionChecks);

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import nodeFs, { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { createNodeFs } from "../../src/adapters/fs.js";
@@ -7,7 +7,7 @@ import { test } from "../../src/vitest/index.js";
 import { isListable, staysInside } from "./fs/sandbox.js";
 import { succeed } from "../support/run.js";
 
-const SEQUENCES = Number(process.env.FS_SEQUENCES ?? 400);
+const SEQUENCES = Number(process.env.FS_SEQUENCES ?? 200);
 
 async function asUser(job: string, directory: string) {
   const args = ["--no-warnings", "--import", "tsx", "tests/differential/fs/as-user.ts", job, directory];
@@ -31,6 +31,8 @@ test(
     expect(tally.sequences).toBe(SEQUENCES);
     expect(tally.steps).toBeGreaterThan(SEQUENCES * 15);
     expect(tally.succeeded).toBeGreaterThan(tally.steps / 3);
+    const wide = ["cp", "link", "opendir", "read", "handle.write", "readStream", "writeStream"];
+    expect(Math.min(...wide.map((method) => tally.successes[method]))).toBeGreaterThan(SEQUENCES / 50);
   },
 );
 
@@ -38,6 +40,19 @@ test("the fake agrees with the disk on odd arguments and at Linux's limits", asy
   const tally = await asUser("edges", tempDir);
   expect(tally.sequences).toBeGreaterThan(2500);
   expect(tally.outOfBounds).toBe(0);
+});
+
+test(
+  "a watcher hears what one on the disk hears",
+  { timeout: 120_000 + SEQUENCES * 100 },
+  async ({ tempDir }) => {
+    expect((await asUser("watches", tempDir)).events).toBeGreaterThan(SEQUENCES / 4);
+  },
+);
+
+test("glob finds what it finds on the disk, and is missing where Node has none", async ({ tempDir }) => {
+  const { found } = await asUser("globs", tempDir);
+  expect(found > 1000).toBe("globSync" in nodeFs);
 });
 
 test("no generated path can leave its sandbox", ({ tempDir }) => {

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
+import { isRecord } from "../../options/index.js";
 import { withCode } from "../node-errors.js";
 import { O } from "./disk.js";
 import { toRaw, toText } from "./errors.js";
@@ -45,14 +46,43 @@ export function readBoolean(value: unknown, name: string): boolean {
   return value;
 }
 
-export function readInteger(value: unknown, name: string, min: number, max: number): number {
+export function outOfRange(name: string, range: string, value: number | bigint): RangeError {
+  const isLong = (typeof value === "bigint" || Number.isInteger(value)) && Math.abs(Number(value)) > 2 ** 32;
+  const shown = inspect(value, { numericSeparator: isLong });
+  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
+  return withCode(new RangeError(message), "ERR_OUT_OF_RANGE");
+}
+
+export function readInteger(
+  value: unknown,
+  name: string,
+  min: number,
+  max = Number.MAX_SAFE_INTEGER,
+): number {
   if (typeof value !== "number") throw wrongType(name, "of type number", value);
   const isWhole = Number.isInteger(value);
   if (isWhole && value >= min && value <= max) return value;
-  const range = isWhole ? `>= ${min} && <= ${max}` : "an integer";
-  const shown = inspect(value, { numericSeparator: isWhole && Math.abs(value) > 2 ** 32 });
-  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
-  throw withCode(new RangeError(message), "ERR_OUT_OF_RANGE");
+  throw outOfRange(name, isWhole ? `>= ${min} && <= ${max}` : "an integer", value);
+}
+
+export function readObject(value: unknown, name = "options"): Options {
+  if (!isRecord(value)) throw wrongType(name, "of type object", value);
+  return value;
+}
+
+export const DATA = "of type string or an instance of Buffer, TypedArray, or DataView";
+
+export const isData = (data: unknown): boolean => typeof data === "string" || ArrayBuffer.isView(data);
+
+export function isChunks(data: unknown): data is AsyncIterable<unknown> {
+  return !isData(data) && (Symbol.iterator in Object(data) || Symbol.asyncIterator in Object(data));
+}
+
+/** A private copy of a string or a view of bytes. */
+export function toBytes(data: unknown, encoding: Encoding): Buffer {
+  return ArrayBuffer.isView(data)
+    ? Buffer.from(new Uint8Array(data.buffer, data.byteOffset, data.byteLength))
+    : Buffer.from(data as string, (encoding || "utf8") as BufferEncoding);
 }
 
 /** Permission bits, as a number or in octal digits. */
@@ -120,8 +150,8 @@ export function readOptions(value: unknown): Options {
 }
 
 /** A flag such as "wx+" as Linux's bits. Syncing makes no difference in memory, so it has none. */
-export function readFlags(value: unknown): number {
-  if (typeof value === "number") return readInteger(value, "flags", -INT32_MAX - 1, INT32_MAX);
+export function readFlags(value: unknown, name = "flags"): number {
+  if (typeof value === "number") return readInteger(value, name, -INT32_MAX - 1, INT32_MAX);
   if (typeof value !== "string" || !/^(?:[ra]s?|s[ra]|[wa]x?|x[wa])\+?$/.test(value)) {
     throw wrongValue("flags", "is invalid", value);
   }

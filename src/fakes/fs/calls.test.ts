@@ -25,7 +25,7 @@ const force = true;
 /** The fake as it is on a release of Node, whichever one runs the tests. */
 function disk(node = 20) {
   const versions = { node: `${node}.0.0`, uv: node < 22 ? "1.46.0" : "1.52.0" };
-  const fs = createFakeFs(new Engine({ now: 0, seed: 1 }), () => "/", FILES, undefined, versions);
+  const fs = createFakeFs(new Engine({ now: 0, seed: 1 }), () => "/", FILES, undefined, undefined, versions);
   fs.chmodSync("/locked", 0);
   fs.chmodSync("/ro", 0o555);
   return fs;
@@ -356,7 +356,7 @@ describe("on later releases of Node", () => {
     [20, "readlinkSync", [1], '"oldPath" argument'],
     [22, "readlinkSync", [1], '"path" argument'],
     [22, "readlink", [1], '"oldPath" argument'],
-    [22, "truncateSync", [1], "no file descriptors"],
+    [22, "truncateSync", [1], "standard input and output"],
     [24, "rmdir", ["/f", { recursive }], "ENOTDIR"],
     [25, "rmdir", ["/f"], "ENOTDIR"],
     [25, "rmdir", ["/f", { recursive: false }], "The property 'options.recursive' is no longer supported. Received false"],

@@ -1,25 +1,26 @@
 import { AbortError, withCode } from "../node-errors.js";
 import {
+  DATA,
   type Encoding,
   INT32_MAX,
+  isChunks,
+  isData,
   type Options,
   readBoolean,
-  readFlags,
-  readInteger,
-  readMode,
   readOptions,
   readPath,
   readThreeFlags,
+  toBytes,
   wrongType,
 } from "./arguments.js";
+import { descriptor, openPath, readable, resize, writeBytes } from "./descriptors.js";
 import { type Disk, O } from "./disk.js";
-import { type Code, must, systemError } from "./errors.js";
+import { type Code, must } from "./errors.js";
+import { Handle, type OpenFile } from "./handles.js";
 import { Directory, type File } from "./inodes.js";
 
-/** O_NOCTTY, O_NONBLOCK, O_DSYNC, O_CLOEXEC and O_SYNC change nothing that can be seen in a file. */
-const IDLE_FLAGS = 0o400 | 0o4000 | 0o10000 | 0o2000000 | 0o4010000;
-const KNOWN_FLAGS = Object.values(O).reduce<number>((all, flag) => all | flag, IDLE_FLAGS);
-const LARGEST_FILE = 2 ** 44 - 4096;
+/** From Node 26 an async write of up to this size is one job, which no signal stops half way. */
+const ONE_JOB = 512 * 1024;
 const COPYFILE_EXCL = 1;
 const COPYFILE_FICLONE_FORCE = 4;
 
@@ -32,63 +33,66 @@ function checkSignal({ signal }: Options): void {
   if (signal?.aborted) throw new AbortError(signal);
 }
 
+/** In place of a path, the sync methods take a descriptor and the async ones a handle. */
+export function isOpenFile(isSync: boolean, path: unknown): boolean {
+  return isSync ? typeof path === "number" && path === (path | 0) : path instanceof Handle;
+}
+
 function open(
   disk: Disk,
   isSync: boolean,
   path: unknown,
+  syscall: string,
   flag: unknown,
-  mode: unknown,
-): [node: File | Directory, flags: number] {
-  if (
-    isSync
-      ? typeof path === "number" && path === (path | 0)
-      : typeof (path as { fd?: unknown } | null)?.fd === "number"
-  ) {
-    throw disk.engine.problems.report(
-      "unsupported",
-      "The fs fake has no file descriptors or handles. Give it a path, or use the `tempDir` fixture and a real disk.",
-    );
-  }
-  const raw = readPath(path);
-  const flags = readFlags(flag);
-  if (flags & ~KNOWN_FLAGS || (flags & O.WRONLY && flags & O.RDWR)) {
-    throw disk.engine.problems.report(
-      "unsupported",
-      `The fs fake does not model the open flags 0o${flags.toString(8)}. Use a string such as "wx", or Linux's values.`,
-    );
-  }
-  return [must(disk.open(raw, flags, readMode(mode ?? 0o666)), "open", raw), flags];
+  mode?: unknown,
+): OpenFile {
+  if (isOpenFile(isSync, path)) return descriptor(disk, isSync ? path : (path as Handle).fd, syscall);
+  return openPath(
+    disk,
+    path,
+    flag,
+    mode,
+    !isSync && disk.node >= 26 && syscall === "write" ? "options.flag" : "flags",
+  );
 }
 
 export function readFile(disk: Disk, isSync: boolean, path: unknown, given: unknown): string | Buffer {
   const options = readOptions(given);
   const { encoding, flag } = options;
+  if (disk.node >= 26 && options.buffer !== undefined) {
+    if (ArrayBuffer.isView(options.buffer) || typeof options.buffer === "function")
+      throw disk.refuse("the `buffer` option of readFile");
+    throw wrongType(
+      "options.buffer",
+      "of type function or an instance of Buffer, TypedArray, or DataView",
+      options.buffer,
+    );
+  }
   if (abortedAtCall.has(options)) checkSignal(options);
-  const [file, flags] = open(disk, isSync, path, isSync ? (flag ?? "r") : flag || "r", undefined);
+  const opened = open(
+    disk,
+    isSync,
+    path,
+    isSync && isUtf8(encoding) ? "read" : "fstat",
+    isSync ? (flag ?? "r") : flag || "r",
+  );
   if (!isSync) checkSignal(options);
-  if (flags & O.WRONLY) throw systemError("EBADF", "read");
-  if (file instanceof Directory) throw systemError("EISDIR", "read");
+  const file = readable(
+    disk,
+    opened,
+    !isSync && disk.node >= 26 && !isOpenFile(isSync, path) ? readPath(path) : undefined,
+  );
   if (file.size > INT32_MAX) {
     throw withCode(new RangeError(`File size (${file.size}) is greater than 2 GiB`), "ERR_FS_FILE_TOO_LARGE");
   }
-  disk.noteRead(file);
-  if (isUtf8(encoding) && file.text !== undefined) return file.text;
+  const { position } = opened;
+  opened.position = Math.max(position, file.size);
+  const isWholeText = isUtf8(encoding) && position === 0;
+  if (isWholeText && file.text !== undefined) return file.text;
   disk.spend(file.size, encoding ? "heap" : "bytes");
-  if (isUtf8(encoding)) return (file.text = file.view().toString());
-  return encoding ? file.view().toString(encoding as BufferEncoding) : Buffer.from(file.view());
-}
-
-/** A private copy of a string or a view of bytes. */
-export function toBytes(data: unknown, encoding: Encoding): Buffer {
-  return ArrayBuffer.isView(data)
-    ? Buffer.from(new Uint8Array(data.buffer, data.byteOffset, data.byteLength))
-    : Buffer.from(data as string, (encoding || "utf8") as BufferEncoding);
-}
-
-export const isData = (data: unknown): boolean => typeof data === "string" || ArrayBuffer.isView(data);
-
-export function isChunks(data: unknown): data is AsyncIterable<unknown> {
-  return !isData(data) && (Symbol.iterator in Object(data) || Symbol.asyncIterator in Object(data));
+  if (isWholeText) return (file.text = file.bytes.view().toString());
+  const bytes = file.bytes.copy(position);
+  return encoding ? bytes.toString(encoding as BufferEncoding) : bytes;
 }
 
 function writer(usualFlag: string) {
@@ -101,37 +105,32 @@ function writer(usualFlag: string) {
   ): void | Promise<void> => {
     const options = readOptions(given);
     readBoolean(options.flush ?? false, "options.flush");
-    if (!isData(data) && (isSync || !isChunks(data))) {
-      throw wrongType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
-    }
+    if (!isData(data) && (isSync || !isChunks(data))) throw wrongType("data", DATA, data);
     const whole = isData(data) ? toBytes(data, options.encoding) : undefined;
     if (typeof data === "string" && data !== disk.lastText) disk.spend((disk.lastText = data).length, "heap");
     if (abortedAtCall.has(options)) checkSignal(options);
-    const [file, flags] = open(disk, isSync, path, options.flag || usualFlag, options.mode);
-    if (!isSync) checkSignal(options);
-    let position = 0;
-    const write = (bytes: Buffer): void => {
-      if (bytes.length === 0) return;
-      if (file instanceof Directory || !(flags & (O.WRONLY | O.RDWR))) throw systemError("EBADF", "write");
-      disk.write(file, bytes, flags & O.APPEND ? file.size : position);
-      position += bytes.length;
-    };
-    if (!whole) return writeChunks(disk, data as AsyncIterable<unknown>, options, write);
-    write(whole);
+    if (whole?.length === 0 && isOpenFile(isSync, path)) return;
+    const opened = open(disk, isSync, path, "write", options.flag || usualFlag, options.mode);
+    if (!whole) return writeChunks(disk, data as AsyncIterable<unknown>, options, opened);
+    if (!isSync && (disk.node < 26 || options.flush || whole.length > ONE_JOB)) checkSignal(options);
+    if (whole.length > 0) writeBytes(disk, opened, whole, undefined, true);
     // With a byte for each character, the text is ASCII, and reading it back needs no decoding.
     const isAscii =
       typeof data === "string" && data.length === whole.length && isUtf8(options.encoding || "utf8");
-    if (isAscii && flags & O.TRUNC) (file as File).text = data;
+    if (isAscii && whole.length === (opened.node as File).size) (opened.node as File).text = data;
+    if (!isSync) checkSignal(options);
   };
 }
 
 /** Each chunk takes a turn, as on a disk, so others can see the file grow and can abort the write. */
 async function writeChunks(
-  { engine }: Disk,
+  disk: Disk,
   chunks: AsyncIterable<unknown>,
   options: Options,
-  write: (bytes: Buffer) => void,
+  opened: OpenFile,
 ): Promise<void> {
+  const { engine } = disk;
+  checkSignal(options);
   let written = 0;
   for await (const chunk of chunks) {
     checkSignal(options);
@@ -141,7 +140,8 @@ async function writeChunks(
         "The fs fake was given a stream that does not seem to end. End it, or raise `limits.calls`.",
       );
     }
-    write(toBytes(chunk, options.encoding));
+    const bytes = toBytes(chunk, options.encoding);
+    if (bytes.length > 0) writeBytes(disk, opened, bytes, undefined, true);
     await engine.time.turns.next();
     if (engine.isHalted) await new Promise(() => {});
     checkSignal(options);
@@ -151,11 +151,9 @@ async function writeChunks(
 export const writeFile: ReturnType<typeof writer> = writer("w");
 export const appendFile: ReturnType<typeof writer> = writer("a");
 
-export function truncate(disk: Disk, isSync: boolean, path: unknown, length: unknown = 0): void {
-  const [file] = open(disk, isSync && disk.node < 23, path, "r+", undefined);
-  const size = readInteger(length, "len", Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-  if (size > LARGEST_FILE) throw systemError("EFBIG", "ftruncate");
-  disk.resize(file as File, Math.max(size, 0));
+export function truncate(disk: Disk, isSync: boolean, path: unknown, length: unknown): void {
+  const takesDescriptor = isSync && disk.node < 23 && typeof path === "number";
+  resize(disk, takesDescriptor ? descriptor(disk, path, "ftruncate") : openPath(disk, path, "r+"), length);
 }
 
 /** Copies as libuv does: once the destination is open, a failure removes it. */
@@ -176,9 +174,9 @@ export function copy(disk: Disk, from: string, to: string, mode: number, failure
     return source instanceof Directory ? "EISDIR" : failure;
   }
   if (source.size === 0) return undefined;
-  disk.spend(source.hole);
+  disk.checkRoom(source.size);
   disk.noteRead(source);
-  disk.write(file, Buffer.from(source.view()), 0);
+  disk.write(file, source.bytes.copy(), 0);
   return undefined;
 }
 

@@ -10,7 +10,7 @@ import {
 } from "./arguments.js";
 import { type Disk, O } from "./disk.js";
 import { type Code, must, toText } from "./errors.js";
-import { Directory, direntOf, type Node } from "./inodes.js";
+import { Directory, direntOf, Link, type Node } from "./inodes.js";
 
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 /** How many more entries than the disk holds a recursive listing may find by way of links. */
@@ -70,8 +70,8 @@ export function mkdir(disk: Disk, isSync: boolean, path: unknown, given: unknown
 export function mkdtemp(disk: Disk, isSync: boolean, prefix: unknown, given: unknown): string | Buffer {
   const { encoding } = readOptions(given);
   const raw = readPath(prefix, "prefix");
-  // Node makes too short a template from an empty prefix.
-  if (raw === "") must("EINVAL", "mkdtemp", "XXXXX");
+  // Before 26, Node makes too short a template from an empty prefix.
+  if (raw === "" && disk.node < 26) must("EINVAL", "mkdtemp", "XXXXX");
   for (;;) {
     const path = raw + disk.names.text(6, LETTERS);
     const result = disk.mkdir(path, 0o700);
@@ -93,6 +93,7 @@ export function readdir(disk: Disk, isSync: boolean, path: unknown, given: unkno
   if (isSync) readBoolean(options.recursive ?? false, "options.recursive");
   const directory = openDirectory(disk, raw);
   const parentPath = fromUrl(path);
+  if (options.recursive && disk.node >= 26) return listAllNatively(disk, raw, parentPath, options);
   if (options.recursive) return listAll(disk, isSync, { path: parentPath as string, directory }, options);
   disk.spend(directory.entries.size * (options.withFileTypes ? ENTRY_BYTES : NAME_BYTES), "heap");
   return directory.names().map((name) => {
@@ -131,13 +132,51 @@ function listAll(disk: Disk, isSync: boolean, top: Listing, { encoding, withFile
       const opened = isSync ? undefined : openDirectory(disk, readPath(child));
       pending.push({ path: child, prefix: `${prefix}${name}/`, directory: opened });
     }
-    if (results.length > disk.inodes + MOST_REPEATS) {
-      throw disk.engine.problems.report(
-        "limit",
-        `A recursive readdir of "${top.path}" keeps finding the same files through links that loop. ` +
-          "On a real disk it would run out of memory. Remove the loop, or walk the tree without following links.",
-      );
-    }
+    checkForLoop(disk, top.path, results.length);
   }
   return results;
+}
+
+/** From Node 26 both calls go breadth first, in C++, which takes any path and any encoding. */
+function listAllNatively(
+  disk: Disk,
+  top: string,
+  given: unknown,
+  { encoding, withFileTypes }: Options,
+): unknown[] {
+  const results: unknown[] = [];
+  const pending = [""];
+  const under = (relative: string): string => `${top}${top.endsWith("/") ? "" : "/"}${relative}`;
+  for (const relative of pending) {
+    const directory = openDirectory(disk, relative ? under(relative) : top);
+    const encoded = encodePath(relative, encoding);
+    const isText = typeof given === "string" && typeof encoded === "string";
+    const parentPath =
+      relative === ""
+        ? given
+        : isText
+          ? posix.join(given, encoded)
+          : Buffer.concat([encodePath(under(""), "buffer") as Buffer, Buffer.from(encoded)]);
+    disk.spend(directory.entries.size * ENTRY_BYTES, "heap");
+    for (const name of directory.names()) {
+      const node = directory.entries.get(name)!;
+      const path = relative ? `${relative}/${name}` : name;
+      results.push(
+        withFileTypes ? direntOf(encodePath(name, encoding), node, parentPath) : encodePath(path, encoding),
+      );
+      const found = node instanceof Link ? disk.find(under(path), true) : { node };
+      if (typeof found !== "string" && found.node instanceof Directory) pending.push(path);
+    }
+    checkForLoop(disk, toText(top), results.length);
+  }
+  return results;
+}
+
+function checkForLoop(disk: Disk, path: string, listed: number): void {
+  if (listed <= disk.inodes + MOST_REPEATS) return;
+  throw disk.engine.problems.report(
+    "limit",
+    `A recursive readdir of "${path}" keeps finding the same files through links that loop. ` +
+      "On a real disk it would run out of memory. Remove the loop, or walk the tree without following links.",
+  );
 }

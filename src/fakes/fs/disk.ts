@@ -1,5 +1,7 @@
 import type { Engine, Seeded } from "../../engine/index.js";
 import type { Code } from "./errors.js";
+import { Events } from "./events.js";
+import { Handles } from "./handles.js";
 import { Directory, File, Link, type Node, toMs } from "./inodes.js";
 import { isAlias, PATH_MAX, type Place, READ, type Surroundings, Walker, WRITE } from "./walk.js";
 
@@ -31,6 +33,8 @@ export type Versions = Pick<NodeJS.ProcessVersions, "node" | "uv">;
 /** Linux's system calls. Each checks in the kernel's order, so the same one of several refusals comes first. */
 export class Disk extends Walker {
   readonly engine: Engine;
+  readonly handles: Handles;
+  readonly events = new Events();
   /** The source of `mkdtemp`'s names. */
   readonly names: Seeded;
   /** Where releases differ, the fake follows these: Node's major version, and libuv's minor. */
@@ -38,11 +42,14 @@ export class Disk extends Walker {
   readonly libuv: number;
   /** The text that was written last. Writing it again takes no more of the heap. */
   lastText = "";
+  /** Set while a fault has filled the disk: how much fits of the data that a call writes. */
+  room: "none" | "half" | undefined;
   readonly #spent = { bytes: 0, heap: 0 };
 
   constructor(engine: Engine, surroundings: Surroundings, versions: Versions) {
     super(surroundings);
     this.engine = engine;
+    this.handles = new Handles(engine);
     this.names = engine.seeded("fs");
     this.node = Number.parseInt(versions.node);
     this.libuv = Number(versions.uv.split(".")[1]);
@@ -50,6 +57,11 @@ export class Disk extends Walker {
 
   /** Counts memory that is about to be taken. The journal keeps all that is read and written. */
   spend(amount: number, kind: keyof typeof BUDGETS = "bytes"): void {
+    this.checkRoom(amount, kind);
+    this.#spent[kind] += amount;
+  }
+
+  checkRoom(amount: number, kind: keyof typeof BUDGETS = "bytes"): void {
     const [most, words] = BUDGETS[kind];
     if (this.#spent[kind] + amount > most) {
       throw this.engine.problems.report(
@@ -58,7 +70,11 @@ export class Disk extends Walker {
           "End the loop that does this, or use the `tempDir` fixture and a real disk for data this large.",
       );
     }
-    this.#spent[kind] += amount;
+  }
+
+  /** Reports something that is not modelled, and gives the problem to throw. */
+  refuse(what: string, advice = "Use the `tempDir` fixture and a real disk for this."): Error {
+    return this.engine.problems.report("unsupported", `The fs fake does not model ${what}. ${advice}`);
   }
 
   /** Notes a read as `relatime` does: only the first after a change, or after a day. */
@@ -67,8 +83,14 @@ export class Disk extends Walker {
     if (isStale || this.now().seconds - node.atime.seconds >= DAY_SECONDS) node.atime = this.now();
   }
 
-  noteChange(node: Node): void {
-    node.mtime = node.ctime = this.now();
+  /** Notes a change of mode, owner or times. */
+  noteAttributes(node: Node, kind: "attributes" | "contents" = "attributes"): void {
+    node.ctime = this.now();
+    this.events.changed(node, kind);
+  }
+
+  /** A write or a change of owner takes a file's set-ID bits away. */
+  dropPrivileges(node: Node): void {
     if (node instanceof File) node.mode &= ~(SET_USER | (node.mode & GROUP_RUNS ? SET_GROUP : 0));
   }
 
@@ -88,15 +110,16 @@ export class Disk extends Walker {
     return node;
   }
 
-  write(file: File, data: Buffer, at: number): void {
-    this.spend(data.length + (at === file.size ? file.hole : 0));
-    file.write(data, at);
-    this.noteChange(file);
+  /** With `isOwn`, the file may keep `data` itself. */
+  write(file: File, data: Uint8Array, at: number, isOwn = true): void {
+    this.spend(data.length);
+    file.bytes.write(data, at, isOwn);
+    this.#noteContents(file);
   }
 
   resize(file: File, size: number): void {
-    file.resize(size);
-    this.noteChange(file);
+    file.bytes.resize(size);
+    this.#noteContents(file);
   }
 
   mkdir(path: string, mode: number): Directory | Code {
@@ -113,6 +136,19 @@ export class Disk extends Walker {
     if (typeof place === "string") return place;
     if (place.hasSlash) return "ENOENT";
     return this.#create(place, Object.assign(new Link(++this.inodes, 0o777, this.now()), { target }));
+  }
+
+  link(existingPath: string, newPath: string): Node | Code {
+    const from = this.find(existingPath, false);
+    if (typeof from === "string") return from;
+    const { node } = from;
+    const to = this.#vacancy(newPath);
+    if (typeof to === "string") return to;
+    if (to.hasSlash) return "ENOENT";
+    if (!this.allows(to.directory, WRITE)) return "EACCES";
+    if (node instanceof Directory) return "EPERM";
+    this.#countLinks(node, 1);
+    return this.#create(to, node);
   }
 
   unlink(path: string): Code | undefined {
@@ -156,21 +192,40 @@ export class Disk extends Walker {
     // A directory that changes parent has its own `..` rewritten.
     if (isDirectory && from.directory !== to.directory && !this.allows(node, WRITE)) return "EACCES";
     if (replaced instanceof Directory && replaced.entries.size > 0) return "ENOTEMPTY";
-    if (replaced) this.remove(to.directory, to.name);
     if (isDirectory) node.isStandard = false;
-    from.directory.delete(from.name);
-    this.noteChange(from.directory);
+    this.#takeOut(from.directory, from.name);
+    to.directory.delete(to.name);
     this.#create(to, node);
     node.ctime = this.now();
+    if (replaced) this.#countLinks(replaced, -1);
+    this.events.self(node, "moved");
     return undefined;
   }
 
   /** Takes a name out of a directory, with no checks. */
   remove(directory: Directory, name: string): undefined {
-    const node = directory.entries.get(name);
-    if (node instanceof Directory) node.isRemoved = true;
+    this.#countLinks(directory.entries.get(name)!, -1);
+    this.#takeOut(directory, name);
+  }
+
+  #takeOut(directory: Directory, name: string): void {
     directory.delete(name);
-    this.noteChange(directory);
+    directory.mtime = directory.ctime = this.now();
+    this.events.entry(directory, name, "left");
+  }
+
+  #countLinks(node: Node, change: number): void {
+    node.links += change;
+    node.ctime = this.now();
+    if (!(node instanceof Directory)) this.events.self(node, "attributes");
+    if (node.links === 0) this.events.deleted(node);
+  }
+
+  #noteContents(file: File): void {
+    file.text = undefined;
+    file.mtime = this.now();
+    this.dropPrivileges(file);
+    this.noteAttributes(file, "contents");
   }
 
   #entry(path: string): Place | Code {
@@ -199,7 +254,8 @@ export class Disk extends Walker {
   #create<T extends Node>({ directory, name }: Place, node: T): T | Code {
     if (!this.allows(directory, WRITE)) return "EACCES";
     directory.add(name, node);
-    this.noteChange(directory);
+    directory.mtime = directory.ctime = this.now();
+    this.events.entry(directory, name, "came");
     return node;
   }
 }

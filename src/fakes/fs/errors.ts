@@ -56,6 +56,39 @@ export function systemError(code: Code, syscall: string, path?: string, dest?: s
   );
 }
 
+/** The C library's words, which the parts of Node that are written in C++ use. */
+export const C_WORDS: Partial<Record<Code, string>> = {
+  EACCES: "Permission denied",
+  EBUSY: "Device or resource busy",
+  EEXIST: "File exists",
+  EINVAL: "Invalid argument",
+  EIO: "Input/output error",
+  EISDIR: "Is a directory",
+  ELOOP: "Too many levels of symbolic links",
+  ENAMETOOLONG: "File name too long",
+  ENOENT: "No such file or directory",
+  ENOSPC: "No space left on device",
+  ENOTDIR: "Not a directory",
+  ENOTEMPTY: "Directory not empty",
+};
+
+/** Node's `SystemError`: a refusal of Node's own, with the nearest system code in `info`. */
+export function nodeSystemError(
+  code: string,
+  title: string,
+  nearest: Code,
+  syscall: string,
+  message: string,
+  given: unknown,
+  errno = errnoOf(nearest),
+): Error {
+  const path = String(given);
+  const error = new Error(`${title}: ${syscall} returned ${nearest} (${message}) ${path}`);
+  Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
+  const info = { code: nearest, message, path: given, syscall, errno };
+  return Object.assign(error, { code, info, errno, syscall, path });
+}
+
 /** Gives the disk's result, or throws its refusal as Node does. The paths are raw. */
 export function must<T extends object | undefined>(
   result: T | Code,

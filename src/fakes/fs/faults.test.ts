@@ -7,6 +7,8 @@ import { createFakeFs } from "./index.js";
 
 const FILES = { "/d/a": "a", "/d/b": "b", "/f": "old" };
 
+const FD = "a descriptor of /f";
+
 /** Makes one call on a new fake, struck by the fault that `choose` picks. */
 async function attempt(
   method: string,
@@ -15,14 +17,15 @@ async function attempt(
   node = "20.0.0",
 ) {
   const engine = new Engine({ now: 0, seed: 1 });
-  const fs = createFakeFs(engine, () => "/", FILES, undefined, { node, uv: "1.46.0" });
+  const fs = createFakeFs(engine, () => "/", FILES, undefined, undefined, { node, uv: "1.46.0" });
+  const given = args.map((arg) => (arg === FD ? fs.openSync("/f", "r+") : arg));
   engine.attach({
     gate: (call) => {
       const fault = choose(call.owner.port.traits.faults!(call));
       return fault && { isAsync: false, pass: fault.strike };
     },
   });
-  const call = async () => (fs[method as "exists"] as (...args: unknown[]) => unknown)(...args);
+  const call = async () => (fs[method as "exists"] as (...args: unknown[]) => unknown)(...given);
   const result = await call().then(
     () => "ok",
     (error) => error.message.replace(/: [^,]*,/, ""),
@@ -69,6 +72,20 @@ test.for<[string, unknown[], string[]]>([
   ...["access", "chmod", "lstat", "readlink", "rmdir", "stat", "unlink"].map(
     (name): [string, unknown[], string[]] => [name, ["/f"], [`io-error: EIO ${name} '/f'`]],
   ),
+  ["open", ["/f"], [OPEN]],
+  ["openSync", ["/new", "wx"], ["too-many-open-files: EMFILE open '/new'", "disk-full: ENOSPC open '/new'"]],
+  ["opendir", ["/d"], ["too-many-open-files: EMFILE opendir '/d'"]],
+  ["watch", ["/d"], ["too-many-open-files: EMFILE watch '/d'"]],
+  ["link", ["/f", "/new"], ["disk-full: ENOSPC link '/f' -> '/new'"]],
+  ["cp", ["/d", "/e", { recursive: true }], [`disk-full: ENOSPC copyfile '/d/a' -> '/e/a'; /e is {"directory":true}`, `half-copied: ENOSPC copyfile '/d/b' -> '/e/b'; /e/a is "a"`]],
+  ["write", [FD, Buffer.from("-NEW!"), 1, 4, 1], ["disk-full: ENOSPC write", 'half-written: ENOSPC write; /f is "oNE"']],
+  ["writevSync", [FD, [Buffer.from("a"), Buffer.from("b")]], ["disk-full: ENOSPC write", 'half-written: ENOSPC write; /f is "ald"']],
+  ["writeFileSync", [FD, "ab"], ["disk-full: ENOSPC write", 'half-written: ENOSPC write; /f is "ald"']],
+  ["readFileSync", [FD], ["io-error: EIO read"]],
+  ["read", [FD, Buffer.alloc(1)], ["io-error: EIO read"]],
+  ["fsync", [FD], ["io-error: EIO fsync"]],
+  ["close", [FD], ["failed-close: EIO close"]],
+  ["close", [99], []],
   ["exists", ["/f"], []],
   ["stat", [undefined], []],
   ["writeFile", ["/f", 1], []],

@@ -1,6 +1,8 @@
 import { type Call, failsAfter, type Fault } from "../../engine/index.js";
-import { readOptions, readPath, readThreeFlags } from "./arguments.js";
-import { copy, isChunks, isData, toBytes } from "./contents.js";
+import { ON_DESCRIPTORS } from "../../port-logic/fs.js";
+import { isChunks, isData, readFlags, readOptions, readPath, readThreeFlags, toBytes } from "./arguments.js";
+import { copy, isOpenFile } from "./contents.js";
+import { isWritable } from "./descriptors.js";
 import { type Disk, O } from "./disk.js";
 import { type Code, must, systemError } from "./errors.js";
 import { Directory } from "./inodes.js";
@@ -8,6 +10,10 @@ import { failRemoval, rm } from "./removal.js";
 
 const DISK_FULL = ["disk-full", "the disk was full"] as const;
 const IO_ERROR = ["io-error", "the disk could not be reached"] as const;
+const HALF_WRITTEN = ["half-written", "the disk filled up half way through"] as const;
+const FAILED_CLOSE = failsAfter("failed-close", "the file was written, and closing it failed", () =>
+  systemError("EIO", "close"),
+);
 const TOO_MANY = ["too-many-open-files", "the process had too many files open"] as const;
 
 type Words = readonly [name: string, description: string];
@@ -16,7 +22,10 @@ type Words = readonly [name: string, description: string];
 const SYSCALLS: Readonly<Record<string, string>> = {
   access: "access",
   chmod: "chmod",
+  chown: "chown",
+  lchown: "lchown",
   lstat: "lstat",
+  lutimes: "lutime",
   readlink: "readlink",
   realpath: "realpath",
   realpathSync: "lstat",
@@ -54,13 +63,35 @@ function firstHalf({ args: [, data, options] }: Call): unknown {
 }
 
 function writeFaults(data: unknown): Fault[] {
-  const onClose = failsAfter("failed-close", "the file was written, and closing it failed", () =>
-    systemError("EIO", "close"),
-  );
   const size = typeof data === "string" ? data.length : (data as Partial<ArrayBufferView>).byteLength;
-  if (size === 0) return [onClose];
-  const halfWritten = shortWrite(["half-written", "the disk filled up half way through"], firstHalf);
-  return [shortWrite(DISK_FULL, () => ""), ...(size === 1 ? [] : [halfWritten]), onClose];
+  if (size === 0) return [];
+  return [shortWrite(DISK_FULL, () => ""), ...(size === 1 ? [] : [shortWrite(HALF_WRITTEN, firstHalf)])];
+}
+
+/** The call goes ahead on a disk that has room for none of its data, or for half. */
+function withRoom(disk: Disk, [name, description]: Words, room: Disk["room"]): Fault {
+  return {
+    name,
+    description,
+    strike(proceed) {
+      disk.room = room;
+      try {
+        return proceed();
+      } finally {
+        disk.room = undefined;
+      }
+    },
+  };
+}
+
+function faultsOnDescriptor(disk: Disk, name: string, fd: unknown): Fault[] {
+  const opened = disk.handles.originOf(fd);
+  if (!opened) return [];
+  if (name === "close") return isWritable(opened) ? [FAILED_CLOSE] : [];
+  if (name.startsWith("write"))
+    return [withRoom(disk, DISK_FULL, "none"), withRoom(disk, HALF_WRITTEN, "half")];
+  const syscall = name === "futimes" ? "futime" : name === "readv" ? "read" : name;
+  return [refusal(IO_ERROR, () => must("EIO", syscall))];
 }
 
 function rmFaults(disk: Disk, isSync: boolean, path: string, options: unknown): Fault[] {
@@ -83,7 +114,9 @@ function rmFaults(disk: Disk, isSync: boolean, path: string, options: unknown): 
 
 function faultsOn(disk: Disk, { method, args }: Call): Fault[] {
   const name = method.replace(/Sync$/, "");
-  const path = readPath(args[0]);
+  if ((ON_DESCRIPTORS as readonly string[]).includes(name)) return faultsOnDescriptor(disk, name, args[0]);
+  const isOpen = name.endsWith("File") && isOpenFile(name !== method, args[0]);
+  const path = isOpen ? "" : readPath(args[0]);
   const fails = (words: Words, code: Code, syscall: string, dest?: string): Fault =>
     refusal(words, () => must(code, syscall, path, dest));
   /** Only a call that would make something can find the disk full. */
@@ -95,9 +128,25 @@ function faultsOn(disk: Disk, { method, args }: Call): Fault[] {
     case "writeFile":
     case "appendFile":
       if (!isData(args[1]) && (name !== method || !isChunks(args[1]))) return [];
-      return [fails(TOO_MANY, "EMFILE", "open"), ...writeFaults(args[1])];
-    case "readFile":
-      return [fails(TOO_MANY, "EMFILE", "open"), failsAfter(...IO_ERROR, () => systemError("EIO", "read"))];
+      if (isOpen) return writeFaults(args[1]);
+      return [fails(TOO_MANY, "EMFILE", "open"), ...writeFaults(args[1]), FAILED_CLOSE];
+    case "readFile": {
+      const unread = failsAfter(...IO_ERROR, () => systemError("EIO", "read"));
+      return isOpen ? [unread] : [fails(TOO_MANY, "EMFILE", "open"), unread];
+    }
+    case "open": {
+      const full =
+        readFlags(args[1] ?? "r") & O.CREAT ? [noRoom(path, () => must("ENOSPC", "open", path))] : [];
+      return [fails(TOO_MANY, "EMFILE", "open"), ...full];
+    }
+    case "opendir":
+    case "watch":
+      return [fails(TOO_MANY, "EMFILE", name)];
+    case "cp":
+      return [
+        withRoom(disk, DISK_FULL, "none"),
+        withRoom(disk, ["half-copied", "the disk filled up after the first file"], "half"),
+      ];
     case "readdir":
       return [fails(TOO_MANY, "EMFILE", "scandir"), fails(IO_ERROR, "EIO", "scandir")];
     case "mkdir": {
@@ -106,9 +155,10 @@ function faultsOn(disk: Disk, { method, args }: Call): Fault[] {
     }
     case "mkdtemp":
       return [noRoom(`${path}XXXXXX`, () => must("ENOSPC", "mkdtemp", `${path}XXXXXX`))];
+    case "link":
     case "symlink": {
       const link = readPath(args[1]);
-      return [noRoom(link, () => must("ENOSPC", "symlink", path, link))];
+      return [noRoom(link, () => must("ENOSPC", name, path, link))];
     }
     case "rename":
       return [fails(IO_ERROR, "EIO", "rename", readPath(args[1]))];

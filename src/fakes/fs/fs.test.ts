@@ -341,7 +341,7 @@ describe("calls", () => {
     expect(journal.timeline().replaceAll("+0ms  fs.", "").split("\n")).toEqual([
       'writeFile("/key", <9 bytes>)',
       'appendFileSync("/key", <1 byte>, "utf8")',
-      'writeFile("/list", […])',
+      'writeFile("/list", <7 bytes>)',
       'readFile("/key", "utf8") → <10 bytes>',
       'chmodSync("/key", 0o600)',
       'truncateSync("/key", 9)',
@@ -359,17 +359,16 @@ describe("what is refused", () => {
   const REAL_DISK = "or use the `tempDir` fixture and a real disk";
   const memory = (words: string) =>
     `The fs fake has handled more than ${words}, all of which it keeps in memory. End the loop that does this, ${REAL_DISK} for data this large.`;
-  const descriptors = `The fs fake has no file descriptors or handles. Give it a path, ${REAL_DISK}.`;
+  const standard =
+    "The fs fake does not model standard input and output. Put them behind a port of your own, with definePort.";
   const flags = (octal: string) =>
     `The fs fake does not model the open flags 0o${octal}. Use a string such as "wx", or Linux's values.`;
 
   test.for<[string, (fs: ReturnType<typeof disk>) => unknown, string, string]>([
-    ["a descriptor", (fs) => fs.readFileSync(0), "unsupported", descriptors],
-    ["a handle", (fs) => fs.writeFile({ fd: 1 } as never, ""), "unsupported", descriptors],
+    ["standard input", (fs) => fs.readFileSync(0), "unsupported", standard],
     ["O_DIRECT", (fs) => fs.readFile("/f", { flag: 0o40000 }), "unsupported", flags("40000")],
     ["two access modes", (fs) => fs.readFile("/f", { flag: 3 }), "unsupported", flags("3")],
-    ["filling a vast hole", (fs) => fs.appendFile("/vast", "x"), "limit", memory("2 GiB of data")],
-    ["copying it", (fs) => fs.copyFile("/vast", "/f"), "limit", memory("2 GiB of data")],
+    ["copying a vast hole", (fs) => fs.copyFile("/vast", "/f"), "limit", memory("2 GiB of data")],
     ["showing it", (fs) => fs.tree(), "limit", memory("512 MiB of text and listings")],
     ["too much text", (fs) => fs.readFile("/large", "utf8"), "limit", memory("512 MiB of text and listings")],
     [

@@ -1,35 +1,25 @@
-import type { Stats } from "node:fs";
-import {
-  type Call,
-  count,
-  CWD,
-  type Engine,
-  type PortTraits,
-  show,
-  type Timing,
-} from "../../engine/index.js";
+/** The fs fake: a Linux disk in memory (`disk.ts`), and Node's methods on top of it. */
+import { CWD, type Effect, type Engine, methodOf, PORT, Port, recordedFunction } from "../../engine/index.js";
+import type { AnyMethod, ON_DESCRIPTORS, ON_PATHS } from "../../port-logic/fs.js";
 import type { FileSystem } from "../../ports/fs.js";
-import { lazy } from "../load.js";
-import { AbortError } from "../node-errors.js";
-import type { Options } from "./arguments.js";
-import { abortedAtCall, appendFile, copyFile, readFile, truncate, writeFile } from "./contents.js";
+import { chmod, chown, fchmod, fchown, futimes, lchown, lutimes, utimes } from "./attributes.js";
+import { appendFile, copyFile, readFile, truncate, writeFile } from "./contents.js";
+import { cp } from "./cp.js";
+import { close, fdatasync, fsync, ftruncate, open, read, readv, write, writev } from "./descriptors.js";
+import { opendir } from "./dir.js";
 import { mkdir, mkdtemp, readdir } from "./directories.js";
 import { Disk, type Versions } from "./disk.js";
-import { faultsOf } from "./faults.js";
-import {
-  access,
-  chmod,
-  exists,
-  lstat,
-  readlink,
-  realpath,
-  rename,
-  stat,
-  symlink,
-  utimes,
-} from "./metadata.js";
+import { toRaw } from "./errors.js";
+import { FileHandle, type Methods } from "./file-handle.js";
+import { glob, globSync } from "./glob.js";
+import { resolveHint } from "./hint.js";
+import { access, exists, fstat, link, lstat, readlink, realpath, rename, stat, symlink } from "./metadata.js";
+import { FsMethod } from "./method.js";
 import { rm, rmdir, unlink } from "./removal.js";
+import { createStream } from "./streams.js";
+import { traitsOf } from "./traits.js";
 import { type FileEntry, type Files, seed, tree } from "./tree.js";
+import { watch } from "./watch.js";
 
 export type { FileEntry, Files };
 
@@ -41,21 +31,38 @@ export interface FakeFileSystem extends FileSystem {
   tree(this: void, directory?: string): Record<string, FileEntry>;
 }
 
-type Operation = (disk: Disk, isSync: boolean, first: unknown, second: unknown, third: unknown) => unknown;
+type Operation = (disk: Disk, isSync: boolean, ...args: unknown[]) => unknown;
 
 /** One function serves a method and its `…Sync` twin. `isSync` is for where Node's two differ. */
 const OPERATIONS = Object.entries<Operation>({
   access,
   appendFile,
   chmod,
+  chown,
+  close,
   copyFile,
+  cp,
   exists,
+  fchmod,
+  fchown,
+  fdatasync,
+  fstat,
+  fsync,
+  ftruncate,
+  futimes,
+  lchown,
+  link,
   lstat,
+  lutimes,
   mkdir,
   mkdtemp,
+  open,
+  opendir,
+  read,
   readdir,
   readFile,
   readlink,
+  readv,
   realpath,
   rename,
   rm,
@@ -65,59 +72,30 @@ const OPERATIONS = Object.entries<Operation>({
   truncate,
   unlink,
   utimes,
+  write,
   writeFile,
-} satisfies Record<Exclude<keyof FileSystem, `${string}Sync`>, Operation>).map(
+  writev,
+} satisfies Record<(typeof ON_PATHS | typeof ON_DESCRIPTORS)[number] | "exists", Operation>).map(
   ([name, operation]) => [name, `${name}Sync`, operation] as const,
 );
 
-const NATIVE = "realpathSync.native";
-const LONGEST_PATH = 100;
-const loadOs = lazy<typeof import("node:os")>("node:os");
+/** Under this key the fake says, with no journaled call, why a process could not start in a directory. */
+const ENTER = Symbol.for("stillport.enter");
 
-const tmpdir = (): string => loadOs().tmpdir();
-
-const timing = (method: string): Timing => (method.includes("Sync") ? "direct" : "deferred");
-
-/** The options of the three methods that heed a signal. */
-function abortable({ method, args }: Call): Options | undefined {
-  if (method === "readFile") return args[1] as Options | undefined;
-  return method === "writeFile" || method === "appendFile" ? (args[2] as Options | undefined) : undefined;
-}
-
-function traitsOf(engine: Engine, disk: Disk): PortTraits {
-  // Contents are shown by size alone, since files hold keys and passwords under any name.
-  const size = (data: unknown): string =>
-    typeof data === "string"
-      ? `<${count(Buffer.byteLength(data), "byte")}>`
-      : show(data, engine.redactor, { depth: 0 });
-  const showArg = (arg: unknown): string =>
-    typeof arg === "string" && arg.length <= LONGEST_PATH ? JSON.stringify(arg) : show(arg, engine.redactor);
+/** A stream opens, reads ahead and closes by itself. Only its writes are the caller's to wait for. */
+function forStreams(fake: Methods): Methods {
+  const inBackground =
+    (name: string): AnyMethod =>
+    (...args) =>
+      (methodOf(fake[name]) as FsMethod).invoke(args, true);
+  const { fsync: flush, write: writeOne, writev: writeMany } = fake;
   return {
-    callLimit: 500_000,
-    onCall(call) {
-      const options = abortable(call);
-      if (options?.signal?.aborted) abortedAtCall.add(options);
-    },
-    signal: (call) => abortable(call)?.signal,
-    abortError: (signal) => new AbortError(signal),
-    showArgs: ({ method, args }) =>
-      args
-        .slice(0, args.findLastIndex((arg) => arg !== undefined) + 1)
-        .map((arg, at) => {
-          if (at === 1 && /^(?:write|append)File/.test(method)) return size(arg);
-          const isMode = at === 1 && method.startsWith("chmod") && typeof arg === "number";
-          return isMode ? `0o${arg.toString(8)}` : showArg(arg);
-        })
-        .join(", "),
-    showValue(value, { method }) {
-      if (value === undefined) return "";
-      if (method.startsWith("readFile")) return size(value);
-      if (!/^l?stat/.test(method)) return showArg(value);
-      const stats = value as Partial<Stats> | null;
-      if (stats?.isFile?.()) return `file of ${count(Number(stats.size), "byte")}`;
-      return stats?.isDirectory?.() ? "directory" : stats?.isSymbolicLink?.() ? "link" : undefined;
-    },
-    faults: (call) => faultsOf(disk, call),
+    open: inBackground("open"),
+    read: inBackground("read"),
+    close: inBackground("close"),
+    fsync: flush!,
+    write: writeOne!,
+    writev: writeMany!,
   };
 }
 
@@ -126,25 +104,43 @@ export function createFakeFs(
   cwd: () => string,
   files: Files,
   homedir: () => string = () => "/home/user",
+  tmpdir: () => string = () => "/tmp",
   versions: Versions = process.versions,
 ): FakeFileSystem {
   const disk = new Disk(engine, { now: () => engine.time.now, cwd, homedir, tmpdir }, versions);
-  const effects: Record<string, (first: unknown, second: unknown, third: unknown) => unknown> = {
-    [NATIVE]: (path, options) => realpath(disk, false, path, options),
+  const port = new Port(engine, "fs", traitsOf(disk));
+  const method = (name: string, effect: Effect): AnyMethod =>
+    recordedFunction(new FsMethod(port, name, effect));
+  const fake: Record<string, AnyMethod> = {
+    seed: (more) => seed(disk, more as Files),
+    tree: (directory = "/") => tree(disk, directory as string),
+    watch: method("watch", ([path, options, listener]) => watch(disk, path, options, listener)),
   };
   for (const [name, syncName, operation] of OPERATIONS) {
-    effects[name] = (first, second, third) => operation(disk, false, first, second, third);
-    effects[syncName] = (first, second, third) => operation(disk, true, first, second, third);
+    fake[name] = method(name, (args) => {
+      const result = operation(disk, false, ...args);
+      return operation === open ? new FileHandle(fake, result as number) : result;
+    });
+    fake[syncName] = method(syncName, (args) => operation(disk, true, ...args));
   }
-  const controls: Omit<FakeFileSystem, keyof FileSystem> = {
-    seed: (more) => seed(disk, more),
-    tree: (directory = "/") => tree(disk, directory),
-  };
-  const fake = engine.fake("fs", effects, timing, traitsOf(engine, disk), controls);
-  Object.assign(fake.realpathSync!, { native: fake[NATIVE] });
-  delete fake[NATIVE];
+  for (const kind of ["ReadStream", "WriteStream"] as const) {
+    fake[`create${kind}`] = method(`create${kind}`, ([path, options]) =>
+      createStream(kind, forStreams(fake), path, options),
+    );
+  }
+  if (disk.node >= 22) {
+    fake.glob = method("glob", ([pattern, options]) => glob(disk, pattern, options));
+    fake.globSync = method("globSync", ([pattern, options]) => globSync(disk, pattern, options));
+  }
+  const native = method("realpathSync.native", ([path, options]) => realpath(disk, false, path, options));
+  Object.assign(fake.realpathSync!, { native });
   // `toHaveFiles` resolves relative paths as `seed` does, and must make no journaled call.
-  Object.defineProperty(fake, CWD, { value: cwd });
+  Object.defineProperties(fake, {
+    [PORT]: { value: port },
+    [CWD]: { value: cwd },
+    [ENTER]: { value: (path: string) => disk.enter(toRaw(path)) },
+  });
+  engine.addHint(() => resolveHint(engine, cwd()));
   seed(disk, files);
   return fake as unknown as FakeFileSystem;
 }

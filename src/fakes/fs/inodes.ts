@@ -1,15 +1,15 @@
 import type { BigIntStats, Dirent, Stats } from "node:fs";
 import { lazy } from "../load.js";
+import { Pages } from "./pages.js";
 
-/** Only for its `Stats` and `Dirent` classes, so that `instanceof` holds. */
-const loadNodeFs = lazy<typeof import("node:fs")>("node:fs");
+/** Only for its classes, such as `Stats` and `ReadStream`. */
+export const loadNodeFs: () => typeof import("node:fs") = lazy("node:fs");
 
-const USER = 1000;
+export const USER = 1000;
 const DEVICE = 2049;
 const BLOCK = 4096;
 /** A link's target up to this length is kept in its inode, and takes no block. */
 const SHORT_TARGET = 59;
-const EMPTY = Buffer.alloc(0);
 
 /** A time as the kernel keeps it. */
 export interface Instant {
@@ -25,6 +25,11 @@ abstract class Inode {
   mtime: Instant;
   ctime: Instant;
   readonly birthtime: Instant;
+  /** How many names it has. A directory has one, or none once it is removed. */
+  links = 1;
+  /** Where it is. Of a file's several names, the one that was used last. */
+  parent: Directory | undefined;
+  name = "";
 
   constructor(ino: number, mode: number, now: Instant) {
     this.ino = ino;
@@ -34,46 +39,12 @@ abstract class Inode {
 }
 
 export class File extends Inode {
-  size = 0;
+  readonly bytes = new Pages();
   /** The contents as UTF-8, once decoded. The journal then holds one string however often it is read. */
   text: string | undefined;
-  /** Longer than `size` when it has room to grow, and shorter when the file ends in a hole. Zero past `size`. */
-  #bytes: Buffer = EMPTY;
 
-  /** How many of the last bytes take no memory yet. */
-  get hole(): number {
-    return Math.max(this.size - this.#bytes.length, 0);
-  }
-
-  /** The contents, not to be changed or kept. */
-  view(): Buffer {
-    if (this.hole > 0) this.#grow(this.size);
-    return this.#bytes.length === this.size ? this.#bytes : this.#bytes.subarray(0, this.size);
-  }
-
-  /** The file may keep `data` itself. */
-  write(data: Buffer, at: number): void {
-    const end = at + data.length;
-    if (at === 0 && end >= this.size) this.#bytes = data;
-    else {
-      if (end > this.#bytes.length) this.#grow(Math.max(end, this.#bytes.length * 2));
-      this.#bytes.set(data, at);
-    }
-    this.size = Math.max(this.size, end);
-    this.text = undefined;
-  }
-
-  resize(size: number): void {
-    if (size === 0) this.#bytes = EMPTY;
-    else if (size < this.size) this.#bytes = this.#bytes.subarray(0, size);
-    this.size = size;
-    this.text = undefined;
-  }
-
-  #grow(capacity: number): void {
-    const bytes = Buffer.alloc(capacity);
-    bytes.set(this.#bytes);
-    this.#bytes = bytes;
+  get size(): number {
+    return this.bytes.size;
   }
 }
 
@@ -81,13 +52,15 @@ export class Directory extends Inode {
   readonly entries = new Map<string, Node>();
   /** Standard directories that join `entries` when a path first names them. */
   latent: Map<string, Directory> | undefined;
-  parent: Directory = this;
-  name = "";
+  override parent: Directory = this;
   subdirectories = 0;
   /** Nobody asked for it, so `tree` leaves it out while it is empty. */
   isStandard = false;
-  /** Only a working directory can still be reached once it is removed. */
-  isRemoved = false;
+
+  /** Only a working directory, or one that is open, can still be reached once it is removed. */
+  get isRemoved(): boolean {
+    return this.links === 0;
+  }
 
   /** The names in the order of their bytes, as Node lists them. */
   names(): string[] {
@@ -96,10 +69,9 @@ export class Directory extends Inode {
 
   add(name: string, node: Node): void {
     this.entries.set(name, node);
-    if (!(node instanceof Directory)) return;
     node.parent = this;
     node.name = name;
-    this.subdirectories++;
+    if (node instanceof Directory) this.subdirectories++;
   }
 
   delete(name: string): void {
@@ -133,7 +105,7 @@ export function statsOf(node: Node): Stats {
   const size = isDirectory ? BLOCK : isFile ? node.size : node.target.length;
   stats.dev = DEVICE;
   stats.mode = (isDirectory ? 0o040000 : isFile ? 0o100000 : 0o120000) | node.mode;
-  stats.nlink = isDirectory ? (node.isRemoved ? 0 : 2 + node.subdirectories) : 1;
+  stats.nlink = isDirectory && !node.isRemoved ? 2 + node.subdirectories : node.links;
   stats.uid = USER;
   stats.gid = USER;
   stats.rdev = 0;

@@ -1,36 +1,38 @@
 import { posix } from "node:path";
-import { types } from "node:util";
 import {
   encodePath,
   fromUrl,
   type Options,
-  readMode,
+  readObject,
   readOptions,
   readPath,
   readThreeFlags,
-  wrongType,
   wrongValue,
 } from "./arguments.js";
+import { descriptor } from "./descriptors.js";
 import type { Disk } from "./disk.js";
 import { must, toRaw } from "./errors.js";
-import { bigIntStatsOf, type Instant, Link, statsOf } from "./inodes.js";
+import { bigIntStatsOf, Link, type Node, statsOf } from "./inodes.js";
 
-/** The seconds that ext4 can hold. Others are moved to the nearer end. */
-const EARLIEST = -(2 ** 31);
-const LATEST = 2 ** 34 - 1 + EARLIEST;
 const LINK_TYPES: readonly unknown[] = ["dir", "file", "junction", null, undefined];
 
 function statter(syscall: "stat" | "lstat") {
   return (disk: Disk, isSync: boolean, path: unknown, options: unknown = {}): object | undefined => {
     const raw = readPath(path);
-    const { bigint, throwIfNoEntry } = options as Options;
+    const { bigint, throwIfNoEntry } =
+      !isSync && disk.node >= 26 ? readObject(options) : (options as Options);
     const found = disk.find(raw, syscall === "stat");
     const mayBeMissing = throwIfNoEntry === false && (isSync || (syscall === "stat" && disk.node >= 24));
     const isMissing = found === "ENOENT" || (found === "ENOTDIR" && syscall === "stat" && disk.node >= 22);
     if (mayBeMissing && isMissing) return undefined;
-    const { node } = must(found, syscall, raw);
-    return bigint === true ? bigIntStatsOf(node) : statsOf(node);
+    return statsFor(must(found, syscall, raw).node, bigint);
   };
+}
+
+const statsFor = (node: Node, bigint: unknown): object => (bigint === true ? bigIntStatsOf : statsOf)(node);
+
+export function fstat(disk: Disk, _isSync: boolean, fd: unknown, options: unknown = {}): object {
+  return statsFor(descriptor(disk, fd, "fstat").node, (options as Options).bigint);
 }
 
 export const stat: ReturnType<typeof statter> = statter("stat");
@@ -52,41 +54,10 @@ export function access(disk: Disk, _isSync: boolean, path: unknown, mode: unknow
   if (!disk.allows(must(disk.find(raw, true), "access", raw).node, bits)) must("EACCES", "access", raw);
 }
 
-export function chmod(disk: Disk, _isSync: boolean, path: unknown, mode: unknown): void {
-  const raw = readPath(path);
-  const bits = readMode(mode) & 0o7777;
-  const { node } = must(disk.find(raw, true), "chmod", raw);
-  node.mode = bits;
-  node.ctime = disk.now();
-}
-
-function readSeconds(disk: Disk, time: unknown): number {
-  if (typeof time === "string" && !Number.isNaN(Number(time))) return Number(time);
-  if (Number.isFinite(time)) return (time as number) < 0 ? disk.surroundings.now() / 1000 : (time as number);
-  if (types.isDate(time)) return time.getTime() / 1000;
-  throw wrongType("time", "an instance of Date or an Time in seconds", time);
-}
-
-/** An older libuv keeps whole microseconds. */
-function toInstant(disk: Disk, time: number): Instant {
-  const seconds = Math.floor(time);
-  if (seconds <= EARLIEST || seconds >= LATEST) {
-    return { seconds: seconds < 0 ? EARLIEST : LATEST, nanoseconds: 0 };
-  }
-  const exact = Math.trunc((time % 1) * 1e9);
-  const nanoseconds = disk.libuv >= 52 ? exact : exact - (exact % 1000);
-  return { seconds: Math.trunc(time) - Number(nanoseconds < 0), nanoseconds: (nanoseconds + 1e9) % 1e9 };
-}
-
-export function utimes(disk: Disk, _isSync: boolean, path: unknown, atime: unknown, mtime: unknown): void {
-  const raw = readPath(path);
-  const accessed = readSeconds(disk, atime);
-  const modified = readSeconds(disk, mtime);
-  const { node } = must(disk.find(raw, true), "utime", raw);
-  if (disk.libuv < 51 && Number.isNaN(accessed + modified)) must("EINVAL", "utime", raw);
-  if (!Number.isNaN(accessed)) node.atime = toInstant(disk, accessed);
-  if (!Number.isNaN(modified)) node.mtime = toInstant(disk, modified);
-  node.ctime = disk.now();
+export function link(disk: Disk, _isSync: boolean, existingPath: unknown, newPath: unknown): void {
+  const from = readPath(existingPath, "existingPath");
+  const to = readPath(newPath, "newPath");
+  must(disk.link(from, to), "link", from, to);
 }
 
 export function rename(disk: Disk, _isSync: boolean, oldPath: unknown, newPath: unknown): void {

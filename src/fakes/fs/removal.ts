@@ -4,39 +4,38 @@ import {
   type Options,
   readBoolean,
   readInteger,
+  readObject,
   readPath,
   UINT32_MAX,
-  wrongType,
   wrongValue,
 } from "./arguments.js";
 import { openDirectory } from "./directories.js";
 import { type Disk, O } from "./disk.js";
-import { type Code, errnoOf, type FsError, must, systemError, toText } from "./errors.js";
+import {
+  C_WORDS,
+  type Code,
+  errnoOf,
+  type FsError,
+  must,
+  nodeSystemError,
+  systemError,
+  toText,
+} from "./errors.js";
 import { Directory } from "./inodes.js";
 import { READ, SEARCH, WRITE } from "./walk.js";
 
 /** From Node 23 `rmSync` is the C++ library's, with other rules and other errors. */
 const isNative = (disk: Disk, isSync: boolean): boolean => isSync && disk.node >= 23;
 
-const NATIVE_WORDS: Partial<Record<Code, string>> = {
-  EACCES: "Permission denied",
-  ENOTDIR: "Not a directory",
-  ENOTEMPTY: "Directory not empty",
-};
-const UNKNOWN_WORDS: Partial<Record<Code, string>> = {
-  EBUSY: "Device or resource busy",
-  EINVAL: "Invalid argument",
-  EIO: "Input/output error",
-  ELOOP: "Too many levels of symbolic links",
-  ENAMETOOLONG: "File name too long",
-};
+/** The failures that `rmSync` has a code for. */
+const NAMED: readonly Code[] = ["EACCES", "ENOTDIR", "ENOTEMPTY"];
 
-function nativeError(code: Code, raw: string): FsError {
+function nativeError(disk: Disk, code: Code, raw: string): FsError {
   const path = toText(raw);
-  const words = NATIVE_WORDS[code];
-  const [errno, name, message] = words
-    ? [errnoOf(code), code, `${words}: ${raw}`]
-    : [-4094, "", `Unknown error: ${UNKNOWN_WORDS[code]}`];
+  const words = C_WORDS[code];
+  const [errno, name, message] = NAMED.includes(code)
+    ? [errnoOf(code), code, disk.node >= 26 ? `${words}:` : `${words}: ${raw}`]
+    : [-4094, "", `Unknown error: ${words}`];
   return Object.assign(new Error(`${name}, ${message} '${path}'`), {
     errno,
     code: name,
@@ -45,26 +44,9 @@ function nativeError(code: Code, raw: string): FsError {
   });
 }
 
-function isDirectoryError(given: unknown): Error {
-  const path = String(given);
-  const info = {
-    code: "EISDIR",
-    message: "is a directory",
-    path: given,
-    syscall: "rm",
-    errno: errnoOf("EISDIR"),
-  };
-  const error = new Error(`Path is a directory: rm returned EISDIR (is a directory) ${path}`);
-  Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
-  return Object.assign(error, { code: "ERR_FS_EISDIR", info, errno: info.errno, syscall: "rm", path });
-}
-
 /** Retries are checked and never needed: nothing that fails here would pass a moment later. */
 function readRemoval(given: unknown = {}): Options & { recursive: boolean } {
-  if (typeof given !== "object" || given === null || Array.isArray(given)) {
-    throw wrongType("options", "of type object", given);
-  }
-  const options = { recursive: false, force: false, retryDelay: 100, maxRetries: 0, ...given };
+  const options = { recursive: false, force: false, retryDelay: 100, maxRetries: 0, ...readObject(given) };
   readBoolean(options.recursive, "options.recursive");
   readInteger(options.retryDelay, "options.retryDelay", 0, INT32_MAX);
   readInteger(options.maxRetries, "options.maxRetries", 0, UINT32_MAX);
@@ -125,7 +107,7 @@ function removeNatively(disk: Disk, path: string, isRecursive: boolean): void {
   }
   refusal ??= disk.unlink(path);
   if (refusal === "EISDIR") refusal = disk.rmdir(path);
-  if (refusal && refusal !== "ENOENT") throw nativeError(refusal, path);
+  if (refusal && refusal !== "ENOENT") throw nativeError(disk, refusal, path);
 }
 
 function removeAll(disk: Disk, isSync: boolean, path: string, isRecursive: boolean): void {
@@ -135,7 +117,7 @@ function removeAll(disk: Disk, isSync: boolean, path: string, isRecursive: boole
 
 /** Fails as `rm` of `path` does when the disk breaks while it is at `entry`. */
 export function failRemoval(disk: Disk, isSync: boolean, path: string, entry: string): never {
-  throw isNative(disk, isSync) ? nativeError("EIO", path) : systemError("EIO", "unlink", toText(entry));
+  throw isNative(disk, isSync) ? nativeError(disk, "EIO", path) : systemError("EIO", "unlink", toText(entry));
 }
 
 export function rm(disk: Disk, isSync: boolean, path: unknown, given: unknown): void {
@@ -145,8 +127,10 @@ export function rm(disk: Disk, isSync: boolean, path: unknown, given: unknown): 
   if (!isSync || !force || !recursive) {
     const found = disk.find(raw, false);
     if (!force || found !== "ENOENT") must(found, "lstat", raw);
-    if (!recursive && isDirectoryAt(disk, raw))
-      throw isDirectoryError(isSync && disk.node >= 22 ? path : fromUrl(path));
+    if (!recursive && isDirectoryAt(disk, raw)) {
+      const shown = isSync && disk.node >= 22 ? path : fromUrl(path);
+      throw nodeSystemError("ERR_FS_EISDIR", "Path is a directory", "EISDIR", "rm", "is a directory", shown);
+    }
   }
   removeAll(disk, isSync, raw, recursive);
 }
@@ -157,7 +141,10 @@ export function rmdir(disk: Disk, isSync: boolean, path: unknown, given: unknown
   if (disk.node >= 25 && recursive !== undefined) {
     throw wrongValue("options.recursive", "is no longer supported", recursive);
   }
-  if (readRemoval(given).recursive) {
+  if (
+    readRemoval(disk.node >= 25 && given !== undefined ? { ...readObject(given), recursive: false } : given)
+      .recursive
+  ) {
     const { node } = must(disk.find(raw, !isSync), isSync ? "lstat" : "stat", raw);
     if (node instanceof Directory) return removeAll(disk, isSync, raw, true);
   }

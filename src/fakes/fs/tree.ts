@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { inspect } from "node:util";
-import { readPath } from "./arguments.js";
-import { isData, toBytes } from "./contents.js";
+import { isData, readPath, toBytes } from "./arguments.js";
 import { makeParents } from "./directories.js";
 import { type Disk, O } from "./disk.js";
 import { must, toRaw, toText } from "./errors.js";
@@ -83,8 +82,8 @@ export function seed(disk: Disk, files: Files): void {
 }
 
 function contentsOf(disk: Disk, file: File): string | Buffer {
-  disk.spend(file.hole, "heap");
-  const bytes = file.view();
+  disk.spend(file.bytes.hole, "heap");
+  const bytes = file.bytes.view();
   const text = isUtf8(bytes) ? bytes.toString() : undefined;
   return text === undefined || NOT_TEXT.test(text) ? Buffer.from(bytes) : text;
 }

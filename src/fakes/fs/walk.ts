@@ -1,5 +1,8 @@
+import { lazy } from "../load.js";
 import { type Code, toRaw } from "./errors.js";
 import { Directory, type Instant, Link, type Node } from "./inodes.js";
+
+const loadOs = lazy<typeof import("node:os")>("node:os");
 
 export const READ = 0o400;
 export const WRITE = 0o200;
@@ -44,6 +47,7 @@ export class Walker {
   #instantMs = 0;
   #linksLeft = 0;
   #cwd = "/";
+  #temporary = "/tmp";
   #home: string | undefined;
   /** As with a process, this stays the same directory when it is renamed or removed. */
   #working: Directory | undefined;
@@ -117,6 +121,12 @@ export class Walker {
     return this.#reach(this.locate(path, isRealpath), follows, isRealpath);
   }
 
+  /** Why `chdir` would refuse this path, if it would. */
+  enter(path: string): Code | undefined {
+    const found = this.find(`${path}/.`, true);
+    return typeof found === "string" ? found : undefined;
+  }
+
   /** The path of a place, free of links and dots. */
   pathOf({ directory, name, node }: Found): string {
     let path = node instanceof Directory ? "" : `/${name}`;
@@ -129,8 +139,9 @@ export class Walker {
   #followEnv(): void {
     const cwd = this.surroundings.cwd();
     const home = this.surroundings.homedir();
-    if (this.#home === undefined)
-      for (const path of ["/tmp", this.surroundings.tmpdir()]) this.#provide(path);
+    const temporary = this.surroundings.tmpdir();
+    if (this.#home === undefined) for (const path of ["/tmp", loadOs().tmpdir()]) this.#provide(path);
+    if (temporary !== this.#temporary) this.#provide((this.#temporary = temporary));
     if (home !== this.#home) this.#provide((this.#home = home));
     if (cwd === this.#cwd) return;
     this.#provide((this.#cwd = cwd));
@@ -145,7 +156,11 @@ export class Walker {
 
   #child(directory: Directory, name: string): Node | undefined | Code {
     const node = directory.entries.get(name);
-    if (node) return node;
+    if (node) {
+      node.parent = directory;
+      node.name = name;
+      return node;
+    }
     if (isAlias(name)) return name === ".." ? directory.parent : directory;
     if (directory.isRemoved) return "ENOENT";
     if (name.length > NAME_MAX) return "ENAMETOOLONG";

@@ -6,8 +6,11 @@ import fc from "fast-check";
 import { createNodeFs } from "../../../src/adapters/fs.js";
 import { checkContract } from "../../../src/contracts/contract.js";
 import { fsPermissionsContract } from "../../../src/contracts/fs.js";
-import { compare, tally } from "./compare.js";
-import { edgeSequences, sequences } from "./steps.js";
+import { compare, successes, tally } from "./compare.js";
+import { edgeSequences } from "./edges.js";
+import { compareGlobs } from "./globs.js";
+import { sequences } from "./steps.js";
+import { compareEvents, heard, watchedSequences } from "./watches.js";
 
 const NOBODY = 65_534;
 const [job, directory] = process.argv.slice(2) as [keyof typeof jobs, string];
@@ -25,8 +28,18 @@ const jobs = {
       fc.asyncProperty(sequences, (steps) => compare(steps, directory)),
       { numRuns: Number(process.env.FS_SEQUENCES), seed: Number(process.env.FS_SEED ?? 1) },
     );
-    return tally;
+    return { ...tally, successes };
   },
+
+  async watches() {
+    await fc.assert(
+      fc.asyncProperty(watchedSequences, (watched) => compareEvents(watched, directory)),
+      { numRuns: Number(process.env.FS_SEQUENCES) / 2, seed: Number(process.env.FS_SEED ?? 1) },
+    );
+    return heard;
+  },
+
+  globs: () => compareGlobs(directory),
 
   async edges() {
     for (const steps of edgeSequences) await compare(steps, directory);

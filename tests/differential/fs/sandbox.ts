@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import type { FileSystem } from "../../../src/ports/fs.js";
@@ -5,7 +6,7 @@ import type { FileSystem } from "../../../src/ports/fs.js";
 const MOST_LINKS = 200;
 const MOST_LISTED = 300;
 
-function attempt<T>(work: () => T): T | undefined {
+export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -56,6 +57,10 @@ export function isListable(root: string, path: string): boolean {
 /** Times that a step set are compared. Those from a clock are only known to be recent. */
 export const settled = (ms: number | bigint) => (ms > 1.6e12 && ms < 4e12 ? "recent" : ms);
 
+/** Short bytes in full, and long ones by their hash. */
+export const digest = (bytes: Buffer) =>
+  bytes.length > 64 ? `${bytes.length}:${hash("sha1", bytes)}` : bytes.toString("hex");
+
 /** Every name under `root`, with its mode, links, time and contents. Permissions are lifted and put back. */
 export function survey(disk: FileSystem, root: string): Record<string, string> {
   const found: Record<string, string> = {};
@@ -68,7 +73,7 @@ export function survey(disk: FileSystem, root: string): Record<string, string> {
     const needed = stats.isFile() ? 0o400 : 0o500;
     const isLocked = (stats.mode & needed) !== needed;
     if (isLocked) disk.chmodSync(path, stats.mode | needed);
-    if (stats.isFile()) found[key] += disk.readFileSync(path, "hex");
+    if (stats.isFile()) found[key] += `${stats.nlink} ${digest(disk.readFileSync(path))}`;
     else
       for (const name of disk.readdirSync(path, "buffer"))
         visit(Buffer.concat([path, Buffer.from("/"), name]));

@@ -9,6 +9,19 @@ export class Path {
   ) {}
 }
 
+/** Stands for one of the descriptors, or handles, that each side has opened so far. */
+export class Opened {
+  constructor(
+    readonly kind: "descriptor" | "handle",
+    readonly choice = 0,
+  ) {}
+}
+
+/** Stands for a new buffer to read into, or a list of them. */
+export class Room {
+  constructor(readonly size: number | number[]) {}
+}
+
 export interface Step {
   readonly method: string;
   readonly isSync: boolean;
@@ -45,6 +58,9 @@ const text = fc
 const pathIn = (...forms: Path["form"][]) =>
   fc.tuple(text, fc.constantFrom(...forms)).map(([given, form]) => new Path(given, form));
 const path = pathIn("relative", "relative", "relative", "absolute", "absolute", "buffer", "url");
+/** Half of the time one of these names, which are likely to be there, or to be free. */
+const likely = (...names: string[]) =>
+  fc.oneof(pathIn("relative", "relative", "absolute", "url"), oneOf(...names.map((one) => new Path(one))));
 const target = pathIn("relative", "relative", "absolute");
 
 const mode = weighted<unknown>(
@@ -88,9 +104,86 @@ const builds = weighted(
   [3, call("mkdir", path, oneOf({ recursive: true }))],
   [3, call("writeFile", path, oneOf("one", "three"))],
   [3, call("symlink", target, path)],
+  [1, call("link", path, path)],
 );
 
-const step = weighted(
+const opened = (kind: Opened["kind"]) => fc.nat(3).map((choice) => new Opened(kind, choice));
+const [fd, handle] = [opened("descriptor"), opened("handle")];
+const room = oneOf(new Room(1), new Room(4), new Room(4), new Room(40), new Room(70_000));
+const position = oneOf(undefined, null, null, 0, 1, 3, 20, 65_534);
+const small = oneOf(0, 0, 1, 2, 5);
+const range = options({ offset: small, length: small, position });
+const bytes = oneOf(
+  Buffer.from("bytes"),
+  Buffer.alloc(0),
+  new Uint16Array([1, 2, 3]),
+  Buffer.alloc(66_000, "page"),
+);
+const owner = oneOf(-1, -1, 0);
+const streamOptions = {
+  flags: flag,
+  start: oneOf(0, 1, 4, 30),
+  encoding,
+  highWaterMark: oneOf(3000, 65_536),
+};
+const reading = options({ ...streamOptions, start: oneOf(0, 1, 4), end: oneOf(4, 100) });
+const writing = options({ ...streamOptions, mode, flush: fc.boolean() });
+const chunks = fc.array(
+  fc.oneof(oneOf("one", "cafe", "é"), bytes).filter((chunk) => !(chunk instanceof Uint16Array)),
+  { maxLength: 3 },
+);
+
+/** A call on an open file: by a descriptor, or by the handle's method of the second name. */
+const onFile = (method: string, ofHandle: string, ...args: fc.Arbitrary<unknown>[]) =>
+  fc.oneof(
+    call(method, fd, ...args).map((step) => (method.endsWith("File") ? { ...step, isSync: true } : step)),
+    call(`handle.${ofHandle}`, handle, ...args),
+  );
+
+const opens = call(
+  "open",
+  weighted([1, path], [3, oneOf(...["a/c", "b/a", "b/b", "d", "a"].map((one) => new Path(one)))]),
+  weighted([2, oneOf("r+", "w+", "a+", undefined)], [1, flag]),
+  weighted([3, oneOf(undefined)], [1, mode]),
+);
+
+const onOpenFiles = weighted(
+  [4, opens],
+  [2, onFile("close", "close")],
+  [3, onFile("read", "read", room, small, small, position)],
+  [3, onFile("read", "read", room, range)],
+  [1, onFile("readv", "readv", oneOf(new Room([2, 3]), new Room([0, 9])), position)],
+  [3, onFile("write", "write", oneOf("text", "é", "", "cafe"), position, oneOf(undefined, "latin1", "hex"))],
+  [2, onFile("write", "write", bytes, small, small, position)],
+  [2, onFile("write", "write", bytes, range)],
+  [1, onFile("writev", "writev", fc.array(bytes, { maxLength: 2 }), position)],
+  [2, onFile("readFile", "readFile", encoding)],
+  [2, onFile("writeFile", "writeFile", data)],
+  [1, onFile("appendFile", "appendFile", data)],
+  [2, onFile("fstat", "stat")],
+  [2, onFile("ftruncate", "truncate", oneOf(undefined, 2, 20, 65_536, 70_000))],
+  [1, onFile("fchmod", "chmod", mode)],
+  [1, fc.oneof(onFile("futimes", "utimes", time, time), onFile("fchown", "chown", owner, owner))],
+  [1, fc.oneof(onFile("fsync", "sync"), onFile("fdatasync", "datasync"))],
+  [2, call("readStream", fc.oneof(likely("a/c", "d"), handle), reading)],
+  [2, call("writeStream", fc.oneof(path, handle), writing, chunks)],
+);
+
+const notB = (source: string) => !source.endsWith("b");
+const copying = fc.record(
+  {
+    recursive: oneOf(true, true, true, false),
+    force: fc.boolean(),
+    errorOnExist: fc.boolean(),
+    dereference: oneOf(false, false, true),
+    verbatimSymlinks: fc.boolean(),
+    preserveTimestamps: fc.boolean(),
+    filter: oneOf(undefined, notB),
+  },
+  { requiredKeys: ["recursive"], noNullPrototype: true },
+);
+
+export const step = weighted(
   [6, builds],
   [3, call("writeFile", path, data, write)],
   [2, call("appendFile", path, data, write)],
@@ -119,12 +212,24 @@ const step = weighted(
   [1, call("utimes", path, time, time)],
   [1, call("truncate", path, oneOf(undefined, 0, 2, 20, -1))],
   [1, call("exists", path)],
+  [3, call("link", likely("a/c", "b/a", "b/b", "d"), likely("e", "a/e"))],
+  [6, call("cp", likely("a", "b", "a/a"), likely("d", "d/e", "b"), copying)],
+  [2, call("opendir", likely("a", "b"), options({ recursive: fc.boolean() }))],
+  [
+    1,
+    fc.oneof(
+      call("lutimes", path, time, time),
+      call("chown", path, owner, owner),
+      call("lchown", path, owner, owner),
+    ),
+  ],
+  [30, onOpenFiles],
 );
 
-const sync = (method: string, ...args: unknown[]): Step => ({ method, isSync: true, args });
-const at = (given: string) => new Path(given);
+export const sync = (method: string, ...args: unknown[]): Step => ({ method, isSync: true, args });
+export const at = (given: string) => new Path(given);
 
-const FURNITURE = [
+export const FURNITURE = [
   sync("mkdir", at("a/a"), { recursive: true }),
   sync("mkdir", at("a/b/c"), { recursive: true }),
   sync("mkdir", at("b")),
@@ -141,99 +246,7 @@ export const sequences: fc.Arbitrary<Step[]> = fc
   .tuple(
     fc.subarray(FURNITURE),
     fc.array(builds, { maxLength: 6, size: "max" }),
-    fc.array(step, { maxLength: 30, size: "max" }),
+    fc.array(opens, { minLength: 2, maxLength: 4 }),
+    fc.array(step, { maxLength: 45, size: "max" }),
   )
   .map((parts) => parts.flat());
-
-const [file, directory, link, fresh] = ["file", "directory", "link", "fresh"].map(at);
-
-/** A good call of each method, with each option that it reads. */
-const GOOD: Record<string, unknown[]> = {
-  access: [file, 0],
-  appendFile: [file, "more", { encoding: "utf8", flag: "a", mode: 0o644, flush: false, signal: undefined }],
-  chmod: [file, 0o600],
-  copyFile: [file, fresh, 0],
-  exists: [file],
-  lstat: [link, { bigint: false, throwIfNoEntry: true }],
-  mkdir: [fresh, { recursive: false, mode: 0o700 }],
-  readdir: [directory, { encoding: "utf8", recursive: false, withFileTypes: false }],
-  readFile: [file, { encoding: "utf8", flag: "r", signal: undefined }],
-  readlink: [link, { encoding: "utf8" }],
-  realpath: [link, { encoding: "utf8" }],
-  rename: [file, fresh],
-  rm: [file, { recursive: false, force: false, maxRetries: 0, retryDelay: 0 }],
-  rmdir: [directory, { recursive: false, maxRetries: 0, retryDelay: 0 }],
-  stat: [fresh, { bigint: false, throwIfNoEntry: true }],
-  symlink: [file, fresh, "file"],
-  truncate: [file, 1],
-  unlink: [file],
-  utimes: [file, 1, 2],
-  writeFile: [fresh, "text", { encoding: "utf8", flag: "w", mode: 0o644, flush: false, signal: undefined }],
-};
-
-const ODD = [
-  undefined,
-  null,
-  true,
-  "",
-  "odd",
-  "a\0b",
-  "buffer",
-  1.5,
-  Number.NaN,
-  2 ** 53,
-  {},
-  [],
-  [7],
-  new Date(Number.NaN),
-  new URL("data:,"),
-  Buffer.from([0xff]),
-  Math.abs,
-];
-const ODD_NUMBERS = [-1, 0, 9, 2 ** 33];
-
-function oddVersions(good: unknown, name = ""): unknown[] {
-  // A number in place of a path is one of this process's own open files.
-  if (good instanceof Path) return ODD.filter((odd) => typeof odd !== "number");
-  // Numeric flags are generated above, since the fake refuses those that it does not model.
-  if (name === "flag") return ODD;
-  const fields = Object.entries(typeof good === "object" ? good! : {});
-  return [
-    ...ODD,
-    ...ODD_NUMBERS.slice(0, good === 1 ? -1 : undefined),
-    ...fields.flatMap(([key, value]) => oddVersions(value, key).map((odd) => ({ ...good!, [key]: odd }))),
-  ];
-}
-
-/** Every method, with each argument and option in turn replaced by each odd value. */
-const oddSequences: Step[][] = Object.entries(GOOD).flatMap(([method, good]) =>
-  good.flatMap((arg, place) =>
-    oddVersions(arg).flatMap((odd) =>
-      [true, false].map((isSync) => [
-        sync("writeFile", file, "text"),
-        sync("mkdir", directory),
-        sync("symlink", file, link),
-        { method, isSync, args: good.with(place, odd) },
-      ]),
-    ),
-  ),
-);
-
-const chain = Array.from({ length: 42 }, (_, n) =>
-  sync("symlink", at(n === 0 ? "file" : `l${n - 1}`), at(`l${n}`)),
-);
-const ofLength = (length: number) => at(`.${"/".repeat(length - 5)}file`);
-const TIMES = [new Date(-1500), new Date(-1), "-2.25", -1, 2 ** 31, "1e12", new Date(-(2 ** 42))];
-
-/** Limits that random steps would never reach. */
-const limitSequences: Step[][] = [true, false].flatMap((isSync) =>
-  Object.entries(GOOD).flatMap(([method, [, ...rest]]) =>
-    [
-      ...["l39", "l40"].map((last) => [...chain, { method, isSync, args: [at(last), ...rest] }]),
-      ...[4095, 4096].map((length) => [{ method, isSync, args: [ofLength(length), ...rest] }]),
-      ...(method === "utimes" ? TIMES.map((when) => [{ method, isSync, args: [file, when, when] }]) : []),
-    ].map((steps) => [sync("writeFile", file, "text"), ...steps]),
-  ),
-);
-
-export const edgeSequences: Step[][] = [...oddSequences, ...limitSequences];

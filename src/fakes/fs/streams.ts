@@ -1,0 +1,35 @@
+import type { ReadStream, WriteStream } from "node:fs";
+import { withCallback } from "../../port-logic/fs-callbacks.js";
+import type { AnyMethod } from "../../port-logic/fs.js";
+import { readOptions } from "./arguments.js";
+import { FileHandle, type Methods } from "./file-handle.js";
+import { loadNodeFs } from "./inodes.js";
+
+const ON_FILE = ["fsync", "read", "write", "writev"];
+
+function callbacks(methods: Methods, handle: FileHandle | undefined): Record<string, AnyMethod> {
+  const fs: Record<string, AnyMethod> = {
+    open: withCallback("open", async (...args) => ((await methods.open!(...args)) as FileHandle).fd),
+    close: withCallback("close", handle ? () => handle.closeWith(methods.close!) : methods.close!),
+  };
+  for (const name of ON_FILE) {
+    const method = methods[name]!;
+    fs[name] = withCallback(name, handle ? (...args) => handle.use(name, () => method(...args)) : method);
+  }
+  return fs;
+}
+
+/** Node's own stream, with `methods` in place of the real disk. */
+export function createStream(
+  kind: "ReadStream" | "WriteStream",
+  methods: Methods,
+  path: unknown,
+  given: unknown,
+): ReadStream | WriteStream {
+  const options = readOptions(given);
+  const handle = options.fd instanceof FileHandle ? options.fd : undefined;
+  const own = { fd: handle?.fd ?? options.fd, fs: options.fs ?? callbacks(methods, handle) };
+  const stream = loadNodeFs()[`create${kind}`](path as string, { ...options, ...own } as object);
+  handle?.on("close", () => stream.close());
+  return stream;
+}
