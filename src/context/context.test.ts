@@ -87,6 +87,10 @@ describe("outside Stillport's tests", () => {
     expect([await charge(3), await refunds.create("r1")]).toEqual(["real 3", "real r1"]);
   });
 
+  plainTest("a method keeps its name and length, by which frameworks tell handlers apart", () => {
+    expect([charge.name, charge.length, charge instanceof Function]).toEqual(["charge", 1, true]);
+  });
+
   plainTest("a port that was never wired says how to wire it", () => {
     expect(() => send(mail)).toThrow('The port "email" was used before it was wired. Call wirePorts({ email');
   });

@@ -2,6 +2,7 @@ import type { Ports } from "../ports/index.js";
 import { originOf } from "../scope/context-port.js";
 import { currentScope, type Scope } from "../scope/index.js";
 import { Definition } from "./definition.js";
+import { type Form, formOf } from "./form.js";
 import { Handle } from "./handle.js";
 
 const BUILT_IN = [
@@ -61,21 +62,21 @@ function claim(name: string): void {
   void Promise.resolve().then(() => justDefined.delete(name));
 }
 
-function portFor<T>(definition: Definition, isCallable: boolean): T {
-  return new Handle(definition, isCallable, definition.name).proxy as T;
+function portFor<T>(definition: Definition, form: Form): T {
+  return new Handle(definition, form, definition.name).proxy as T;
 }
 
 function define<T extends object>(name: string, ...given: [real?: T]): T {
   claim(name);
   const real = given.length > 0 ? checkImplementation(name, given[0]) : undefined;
-  return portFor(new Definition(name, { real }), typeof real !== "object");
+  return portFor(new Definition(name, { real }), real ? formOf(real) : "function");
 }
 
 function lazy<T extends object>(name: string, create: () => T): T {
   claim(name);
   if (typeof create !== "function")
     throw new TypeError(`definePort.lazy("${name}", …) takes a function that makes the implementation.`);
-  return portFor(new Definition(name, { create: () => checkImplementation(name, create()) }), true);
+  return portFor(new Definition(name, { create: () => checkImplementation(name, create()) }), "function");
 }
 
 /** Makes a port of your own, which code imports and each test gets its own stand-in for. */
@@ -83,7 +84,7 @@ export const definePort: DefinePort = /* @__PURE__ */ Object.assign(define, { la
 
 /** A built-in port. `create` makes its default adapter. */
 export function builtIn<Name extends keyof Ports>(name: Name, create?: () => Ports[Name]): Ports[Name] {
-  return portFor(new Definition(name, { create, isBuiltIn: true }), false);
+  return portFor(new Definition(name, { create, isBuiltIn: true }), "object");
 }
 
 /** The real implementation behind a port, even in a test: `journal.provide(db, realOf(db), { real: true })`. */

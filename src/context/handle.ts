@@ -1,6 +1,7 @@
-import { hasBehaviour, ORIGIN, type Origin, testPortsOf } from "../scope/context-port.js";
+import { ORIGIN, type Origin, testPortsOf } from "../scope/context-port.js";
 import { currentScope, runningHosts } from "../scope/index.js";
 import { type Definition, isScopeLost, reportLost } from "./definition.js";
+import { blank, createProxy, type Form, formOf, needsHandle } from "./form.js";
 import { divertFields } from "./subclass.js";
 
 type Key = string | symbol;
@@ -9,19 +10,7 @@ type Fn = (...args: unknown[]) => unknown;
 /** Finds what a handle stands for in one implementation of its port. */
 type Locate = (implementation: object) => unknown;
 
-const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 const handles = new WeakMap<object, Handle>();
-
-function blank(): void {}
-
-/** Whether a member can do something, and is neither a handle already nor the language's own. */
-function needsHandle(key: Key, value: unknown): boolean {
-  if (Object(value) !== value || handles.has(value as object)) return false;
-  if (typeof key === "symbol") return typeof value === "function";
-  const isCalling = (key === "call" || key === "apply" || key === "bind") && value === blank[key];
-  const isInherent = isCalling || key === "constructor" || value === Reflect.get(Object.prototype, key);
-  return !isInherent && hasBehaviour(value);
-}
 
 /**
  * What code holds in place of a port, one of its methods or groups of methods, or an instance of its class.
@@ -39,16 +28,12 @@ export class Handle implements Origin, ProxyHandler<object> {
   #real: unknown;
   #realIn: object | undefined;
 
-  constructor(definition: Definition, isCallable: boolean, label: string, locate?: Locate, owner?: Handle) {
+  constructor(definition: Definition, form: Form, label: string, locate?: Locate, owner?: Handle) {
     this.definition = definition;
     this.#label = label;
     this.#owner = owner;
     this.#locate = locate;
-    // A proxy of a frozen object may not swap its members, so it stands on an empty shell.
-    const shell = Object.assign(isCallable ? blank.bind(undefined) : {}, {
-      [INSPECT]: () => this.#peek() ?? `[port ${label}]`,
-    });
-    this.proxy = new Proxy(shell, this);
+    this.proxy = createProxy(form, this, () => this.#peek() ?? `[port ${label}]`);
     handles.set(this.proxy, this);
   }
 
@@ -79,7 +64,7 @@ export class Handle implements Origin, ProxyHandler<object> {
     if (known && known.#realIn === implementation && known.#real === value) return known.proxy;
 
     const isPrototype = key === "prototype" && typeof target === "function" && value !== undefined;
-    if (!isPrototype && !needsHandle(key, value)) {
+    if (!isPrototype && (handles.has(value as object) || !needsHandle(key, value))) {
       if (!scoped && typeof key === "string" && isScopeLost()) this.#checkLostRead(key);
       return value;
     }
@@ -87,7 +72,9 @@ export class Handle implements Origin, ProxyHandler<object> {
     const canCall = typeof known?.proxy === "function";
     // A stub can be called whatever it stands for. Elsewhere a handle keeps to the first value that it had.
     const fits = known && (scoped ? canCall || !isCallable : !known.#realIn && canCall === isCallable);
-    const member = fits ? known : this.#addMember(key, isCallable);
+    const member = fits
+      ? known
+      : this.#addMember(key, !isCallable ? "object" : scoped ? "function" : formOf(value));
     member.#isPrototype = isPrototype;
     if (!scoped) [member.#real, member.#realIn] = [value, implementation];
     return member.proxy;
@@ -111,12 +98,12 @@ export class Handle implements Origin, ProxyHandler<object> {
     const instances = new WeakMap<object, object>();
     const locate = (of: object): object =>
       instances.get(of) ?? instances.set(of, Reflect.construct(this.#in(of) as Fn, args) as object).get(of)!;
-    const instance = (isCallable: boolean): object =>
-      new Handle(this.definition, isCallable, `${this.#label}.prototype`, locate, this).proxy;
-    if (newTarget === this.proxy) return instance(typeof locate(implementation) === "function");
+    const instance = (form: Form): object =>
+      new Handle(this.definition, form, `${this.#label}.prototype`, locate, this).proxy;
+    if (newTarget === this.proxy) return instance(formOf(locate(implementation)));
 
     const made = Reflect.construct(this.#in(implementation) as Fn, args, newTarget) as object;
-    if (!this.#scoped()) divertFields(made, instance(false), () => this.#scoped() !== undefined);
+    if (!this.#scoped()) divertFields(made, instance("object"), () => this.#scoped() !== undefined);
     // A stub knows nothing of subclasses.
     return made instanceof newTarget ? made : (Object.create(newTarget.prototype as object) as object);
   }
@@ -184,9 +171,9 @@ export class Handle implements Origin, ProxyHandler<object> {
     return found as object;
   }
 
-  #addMember(key: Key, isCallable: boolean): Handle {
+  #addMember(key: Key, form: Form): Handle {
     const locate: Locate = (implementation) => (this.#in(implementation) as Record<Key, unknown>)[key];
-    const member = new Handle(this.definition, isCallable, `${this.#label}.${String(key)}`, locate, this);
+    const member = new Handle(this.definition, form, `${this.#label}.${String(key)}`, locate, this);
     this.#members.set(key, member);
     return member;
   }
@@ -196,7 +183,7 @@ export class Handle implements Origin, ProxyHandler<object> {
     if (key === Symbol.toPrimitive) return () => this.definition.real();
     if (typeof key === "symbol" || key === "then") return undefined;
     if (key in blank && !this.isRoot) return Reflect.get(Function.prototype, key);
-    return (this.#members.get(key) ?? this.#addMember(key, true)).proxy;
+    return (this.#members.get(key) ?? this.#addMember(key, "function")).proxy;
   }
 
   /** A real constant is harmless, unless a running test has put another in its place. */

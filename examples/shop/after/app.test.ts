@@ -7,13 +7,15 @@ import { env } from "./env.js";
 
 const PAYMENTS = "https://api.stripe.com/v1/payment_intents";
 const order = { id: "7", cents: 900, payment: null };
+const headers = expect.objectContaining({ "idempotency-key": "order-7" });
 const pay = async () => app.request("/orders/7/pay", { method: "POST" });
 
 test("charges an order, and marks it paid", async ({ journal, http }) => {
   journal.provide(db, { findOrder: async () => order, markPaid: async () => {} });
   http.post(PAYMENTS, { json: { id: "pi_1" } });
   expect(await (await pay()).json()).toEqual({ payment: "pi_1" });
-  expect(http.requests).toMatchObject([{ form: { amount: "900", currency: "eur" } }]);
+  const form = { amount: "900", currency: "eur" };
+  expect(http).toHaveRequested([{ method: "POST", url: PAYMENTS, headers, form }]);
   expect(db.markPaid).toHaveBeenCalledWith("7", "pi_1");
 });
 
@@ -40,6 +42,6 @@ test("outlasts an outage, with one idempotency key", async ({ journal, http, clo
   const outage = { status: 503, json: { error: { type: "api_error" } } };
   http.post(PAYMENTS, [outage, outage, { json: { id: "pi_1" } }]);
   expect((await clock.run(pay)).status).toBe(200);
-  expect(http.requests).toMatchObject(Array(3).fill({ headers: { "idempotency-key": "order-7" } }));
+  expect(http.requests).toMatchObject([{ headers }, { headers }, { headers }]);
   expect(clock.monotonic()).toBeGreaterThanOrEqual(1000);
 });
