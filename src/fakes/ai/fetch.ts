@@ -2,7 +2,7 @@ import { type Entry, Method, Problem } from "../../engine/index.js";
 import { enclosingCall } from "./guard.js";
 import type { AiPort } from "./port.js";
 import type { Provider } from "./provider.js";
-import { anthropicMessages } from "./wire/anthropic.js";
+import { createAnthropicMessages } from "./wire/anthropic.js";
 import { openAiChat } from "./wire/chat.js";
 import { openAiEmbeddings } from "./wire/embeddings.js";
 import type { Endpoint, Exchange } from "./wire/format.js";
@@ -27,7 +27,7 @@ const createEndpoints = (): Record<string, Endpoint> => ({
   "/chat/completions": openAiChat,
   "/responses": createOpenAiResponses(),
   "/embeddings": openAiEmbeddings,
-  "/messages": anthropicMessages,
+  "/messages": createAnthropicMessages(),
   "/language-model": gatewayLanguageEndpoint,
   "/embedding-model": gatewayEmbeddingEndpoint,
 });

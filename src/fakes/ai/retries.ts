@@ -6,7 +6,7 @@
  * then calls `setTimeout`. So from that read to that call, `setTimeout` and `Date.now` are the clock's.
  * If a version does otherwise, its timer stays real, and the clock's rule for real timers reports it.
  */
-/* oxlint-disable stillport/no-ambient-access -- This file borrows the platform's timer and date. */
+/* oxlint-disable stillport/no-ambient-access, no-restricted-properties -- This file borrows the platform's timer and date. */
 import type { VirtualTime } from "../../engine/index.js";
 import { currentScope } from "../../scope/index.js";
 import type { Streamed, StreamPart } from "./sdk.js";
