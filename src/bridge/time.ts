@@ -5,7 +5,7 @@ import { bridgedHost, type Host, route } from "./route.js";
 const UPTIME_AT_START = 3_600_000;
 
 const wallTime = ({ time }: Host): number => Math.floor(time.now);
-const uptime = ({ time }: Host): number => UPTIME_AT_START + time.elapsed;
+const uptime = ({ time }: Host): number => UPTIME_AT_START + time.monotonic;
 const nanoseconds = (host: Host): bigint => BigInt(Math.round(uptime(host) * 1e6));
 
 function routeDate(): void {

@@ -30,7 +30,7 @@ export class Deadlines {
     clean.program.onAnswer = () => {
       if (++answers * TIMERS_READ_FOR_A_CALL < time.timers.size) return;
       for (const timer of time.timers.sorted()) {
-        if (timer.source === "clock.setInterval") continue;
+        if (timer.repeats) continue;
         const calls = (this.#beaten.get(timer)?.calls ?? 0) + answers;
         this.#beaten.set(timer, { calls, spareMs: timer.due - time.elapsed });
       }

@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { FakePorts } from "../fakes/index.js";
-import { assertDeterministic } from "./index.js";
+import { assertDeterministic, sweepFaults } from "./index.js";
+import { apiOf, errorOf } from "./scenarios.fixture.js";
 
 class Order {
   id = Math.random();
@@ -67,4 +68,88 @@ test("the act's result and the snapshot are compared too", async () => {
 
 test("an act that calls no port is refused", async () => {
   await expect(assertDeterministic(() => ({ act() {} }))).rejects.toThrow("made no port call");
+});
+
+describe("two runs that differ", () => {
+  const differing = (act: (run: number, api: ReturnType<typeof apiOf>, ports: FakePorts) => unknown) => {
+    let runs = 0;
+    return errorOf(assertDeterministic((ports) => ({ act: () => act(++runs, apiOf(ports), ports) })));
+  };
+
+  test("are told in full", async () => {
+    expect((await differing((run, api) => api[run === 1 ? "get" : "put"]())).message).toBe(
+      `assertDeterministic found that the scenario is not deterministic. Two runs first differ at call 1:
+  first:  api.get()
+  second: api.put()
+  The calls are to different methods.
+
+Look for Date.now(), new Date(), Math.random() or randomUUID(), and use the clock and random ports; or for state that is made outside the scenario and so outlives a run. Reset a database in the scenario, and reach it through journal.record(name, client, { real: true }).
+
+Timeline (virtual time):
+  +0ms  api.put()  ← differs`,
+    );
+  });
+
+  test.each<[string, Parameters<typeof differing>[0]]>([
+    ['call.start was "1ms", then "2ms"', (run, api, { clock }) => clock.advance(run).then(api.get)],
+    [
+      'call.duration was "1ms", then "2ms"',
+      (run, api, { journal }) => (journal.on(api.get).delays(run), api.get()),
+    ],
+    ['call.args[0]["1a"] was 1', (run, api) => api.get({ "1a": run })],
+    ['call.args[0]["a-1"] was 1', (run, api) => api.get({ "a-1": run })],
+    [`was "${"a".repeat(39)}1", then`, (run, api) => api.get("a".repeat(39) + run)],
+    [`was "…${"a".repeat(20)}1", then`, (run, api) => api.get("a".repeat(40) + run)],
+    ['call.args[0] was "a", then 2', (run, api) => api.get(run === 1 ? "a" : run)],
+    [
+      "call.outcome.value was",
+      (run, _api, { fs }) => (fs.seed({ "/a": `${run}` }), fs.readFile("/a", "utf8")),
+    ],
+    [
+      "Two runs made the same calls, and yet:\n  outcome.value was 1, then 2",
+      (run, api) => api.get().then(() => run),
+    ],
+  ])("say %s", async (words, act) => {
+    expect((await differing(act)).message).toContain(words);
+  });
+
+  test("by a body are told even after real work", async () => {
+    const error = await differing(async (run, _api, { http, clock }) => {
+      http.post("*", {});
+      await clock.holdFor(async () => {});
+      for (const body of ["same", `${run}`])
+        await http.fetch(new Request("https://a.test/", { method: "POST", body }));
+    });
+    expect(error.message).toContain('sent different bodies:\n  http.requests[1].text was "1", then "2"');
+  });
+
+  test("only in the second run's check fail as that", async () => {
+    let runs = 0;
+    const scenario = (ports: FakePorts) => ({ act: apiOf(ports).get, check: () => ++runs % 2 === 1 });
+    expect(await errorOf(assertDeterministic(scenario))).toMatchObject({ runs: 2, failures: [{}] });
+    expect(await errorOf(sweepFaults(scenario))).toMatchObject({ runs: 2, replay: "clean" });
+  });
+
+  test("in what a user's port is given stop a sweep, and so does a body", async () => {
+    let runs = 0;
+    await expect(sweepFaults((ports) => ({ act: () => apiOf(ports).get(runs++) }))).rejects.toThrow(
+      "call.args[0] was 0, then 1",
+    );
+    const posting = sweepFaults(({ http }) => ({
+      act: () => (
+        http.post("*", {}),
+        http.fetch(new Request("https://a.test/", { method: "POST", body: `${runs++}` }))
+      ),
+    }));
+    await expect(posting).rejects.toThrow("sent different bodies");
+  });
+});
+
+test("tickMs is the real time between the runs", async () => {
+  // oxlint-disable-next-line no-restricted-properties
+  const exploring = assertDeterministic((ports) => ({ act: () => apiOf(ports).get(Date.now()) }), {
+    tickMs: 30,
+  });
+  const [, first, second] = /was (\d+), then (\d+)/.exec((await errorOf(exploring)).message)!;
+  expect(Number(second) - Number(first)).toBeGreaterThanOrEqual(30);
 });

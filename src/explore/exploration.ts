@@ -37,6 +37,7 @@ export interface Setting {
   readonly scenario: Scenario;
   readonly ports: FakePortsOptions;
   readonly maxRuns?: number | undefined;
+  readonly signal?: AbortSignal | undefined;
   /** The explorer takes the `replay` option. */
   readonly canReplay?: boolean;
 }
@@ -55,10 +56,12 @@ export class Exploration {
     this.#setting = setting;
     this.#rerunOptions = { ...setting.ports, limits: { stuckMs: RERUN_STUCK_MS, ...setting.ports.limits } };
     this.#report = new Report(setting.explorer, setting.canReplay ?? false);
-    this.#progress = new Progress({
+    const status = {
       progress: () => this.#status(),
       failures: () => this.#report.describe(),
-    });
+      show: console.warn,
+    };
+    this.#progress = new Progress(status, setting.signal);
   }
 
   /** Calls `explore`, which makes runs until it has no more to try, and rejects with every failure that it noted. */

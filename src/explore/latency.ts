@@ -17,8 +17,6 @@ const BLOCKED_MS = { byTransaction: 8, otherwise: 100 };
 export class Latency {
   /** Readings of the clock leave it out. */
   isHidden = false;
-  /** How much has been left out so far. */
-  hiddenMs = 0;
   readonly #time: VirtualTime;
   readonly #timers = new Set<Timer>();
   /** The wait of a call that is to overlap the next one. */
@@ -66,14 +64,8 @@ export class Latency {
 
   /** Call just before time moves to `timer`. A heartbeat during a delay is part of that delay. */
   beforeFiring(timer: Timer): void {
-    if (
-      !this.isHidden ||
-      !(this.#timers.has(timer) || (timer.source === "clock.setInterval" && this.#timers.size > 0))
-    )
-      return;
-    const ms = timer.due - this.#time.elapsed;
-    this.hiddenMs += ms;
-    this.#time.now -= ms;
+    const isLatency = this.#timers.has(timer) || (timer.repeats && this.#timers.size > 0);
+    if (this.isHidden && isLatency) this.#time.hide(timer.due - this.#time.elapsed);
   }
 
   stop(): void {

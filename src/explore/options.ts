@@ -10,9 +10,16 @@ export interface RerunOptions extends FakePortsOptions {
   readonly maxRuns?: number | undefined;
   /** Makes just one run: the one whose failure printed this value. */
   readonly replay?: string | undefined;
+  /**
+   * The test's signal. When it aborts, the exploration stops and adds its failures so far to the signal's
+   * reason. Under Vitest that is the default, except in a concurrent test.
+   */
+  readonly signal?: AbortSignal | undefined;
 }
 
-export const RERUN_RULES = { maxRuns: wholeNumberFrom(1), replay: TEXT };
+const SIGNAL: FieldRule = ["an AbortSignal", (value) => value instanceof AbortSignal];
+
+export const RERUN_RULES = { maxRuns: wholeNumberFrom(1), replay: TEXT, signal: SIGNAL };
 
 /** Throws unless `options` holds only the ports' options and those in `rules`. Gives the ports' options. */
 export function checkOptions(

@@ -23,15 +23,20 @@ export interface Status {
   progress(): string;
   /** The failures so far, in full. Empty if there are none. */
   failures(): string;
+  /** Prints a line. */
+  show(line: string): void;
 }
 
 /** Shows how a long exploration is going, and adds that to the error of a test that times out. */
 export class Progress {
   readonly #status: Status;
-  readonly #signal = testSignal();
+  readonly #signal: AbortSignal | undefined;
+  readonly #everyMs: number;
   #cancel!: () => void;
 
-  constructor(status: Status) {
+  constructor(status: Status, signal: AbortSignal | undefined = testSignal(), everyMs: number = EVERY_MS) {
+    this.#signal = signal;
+    this.#everyMs = everyMs;
     this.#status = status;
     this.#signal?.addEventListener("abort", this.#explain);
     this.#showLater();
@@ -49,10 +54,9 @@ export class Progress {
 
   #showLater(): void {
     this.#cancel = startRealTimer(() => {
-      // oxlint-disable-next-line no-console -- a test runner shows this under the test's name
-      console.warn(this.#status.progress());
+      this.#status.show(this.#status.progress());
       this.#showLater();
-    }, EVERY_MS);
+    }, this.#everyMs);
   }
 
   readonly #explain = (): void => {

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { failsBefore, type FakePorts } from "../fakes/index.js";
 import { type ExplorationError, type Scenario, sweepFaults, type SweepOptions } from "./index.js";
+import { bare } from "./scenarios.fixture.js";
 
 const failure = (scenario: Scenario, options?: SweepOptions) =>
   sweepFaults(scenario, options).catch((error) => error) as Promise<ExplorationError>;
 
 const replaysOf = ({ failures }: ExplorationError) => failures.map(({ replays }) => replays);
-const bare = (message: string) => Object.assign(new Error(message), { stack: "" });
 
 /** One call with `count` faults, named by number. The check throws what `error` gives for the fault. */
 const faulty =
@@ -138,4 +138,13 @@ test("a sweep leaves the process's listeners, and its emit, as others have set t
   await sweep;
   expect(process.listeners("unhandledRejection")).not.toContain(listener);
   expect(process.emit).toBe(emit);
+});
+
+test("the process's other events pass through a run", async () => {
+  const heard: unknown[] = [];
+  process.once("stillport test" as never, (value: unknown) => heard.push(value));
+  await sweepFaults(({ fs }) => ({
+    act: () => fs.mkdir("/a").then(() => process.emit("stillport test" as never, 1 as never)),
+  }));
+  expect(heard).toEqual([1]);
 });

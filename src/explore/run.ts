@@ -3,7 +3,6 @@ import {
   engineOf,
   type Entry,
   type Gate,
-  methodOf,
   type Outcome,
   Problem,
   type Redactor,
@@ -207,11 +206,9 @@ export class Run {
   }
 
   #gate(call: Entry): Gate | undefined {
-    const { latency } = this.program;
-    if (currentActor() === this.#inspector) this.#inspections.add(call);
-    if (latency.isHidden && call.owner === methodOf(this.ports.clock.monotonic))
-      return { isAsync: false, pass: (proceed) => (proceed() as number) - latency.hiddenMs };
-    return this.#inspections.has(call) ? undefined : this.program.gate(call);
+    if (currentActor() !== this.#inspector) return this.program.gate(call);
+    this.#inspections.add(call);
+    return undefined;
   }
 
   /** Resolves, with time standing still, when all is idle and `isOver` says so. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { exploreSchedules, type Scenario, type ScheduleOptions } from "./index.js";
+import { apiOf, errorOf } from "./scenarios.fixture.js";
 
 async function ordersOf(options?: ScheduleOptions) {
   const orders: string[] = [];
@@ -108,4 +109,114 @@ test("a heartbeat that the clean run never met is no timeout, so its races are f
     };
   });
   await expect(exploring).rejects.toThrow("The check gave false.");
+});
+
+describe("latencies", () => {
+  /** How long one call took in each run, beside a timeout that the clean run beats. */
+  async function durations(timeoutMs: number, options?: ScheduleOptions) {
+    const seen: number[] = [];
+    await exploreSchedules(
+      ({ fs, clock }) => ({
+        act: () => fs.writeFile("/a", "a", { signal: clock.timeout(timeoutMs) }),
+        check: () => seen.push(clock.monotonic()),
+      }),
+      { seeds: 60, ...options },
+    );
+    return seen.slice(2);
+  }
+
+  test("are whole milliseconds up to 500, and mostly short", async () => {
+    const seen = await durations(10_000);
+    expect(seen.every((ms) => Number.isInteger(ms) && ms < 500)).toBe(true);
+    expect(Math.max(...seen)).toBeGreaterThan(400);
+    expect(seen.filter((ms) => ms < 20).length).toBeGreaterThan(30);
+  });
+
+  test("are fractions when there is little room", async () => {
+    const seen = await durations(10_000, { maxLatencyMs: 1 });
+    expect(new Set(seen).size).toBeGreaterThan(50);
+    expect(Math.max(...seen)).toBeCloseTo(0.9, 0);
+  });
+
+  test("stay under half of a timeout for odd seeds, and are checked for even ones only if it does not fire", async () => {
+    const from = (first: number) => ({ seeds: Array.from({ length: 40 }, (_, at) => first + 2 * at) });
+    const [odd, even] = [await durations(40, from(1)), await durations(40, from(2))];
+    expect([odd.length, Math.round(Math.max(...odd) / 10)]).toEqual([40, 2]);
+    expect(even.length).toBeLessThan(40);
+    expect(Math.max(...even)).toBeLessThan(40);
+  });
+
+  test("stay under half of a call's own limit for odd seeds", async () => {
+    const seen: number[] = [];
+    await exploreSchedules(
+      ({ subprocess, clock }) => {
+        subprocess.command(["ls"], {});
+        return {
+          act: () => subprocess.run("ls", [], { timeout: 40 }),
+          check: () => seen.push(clock.monotonic()),
+        };
+      },
+      { seeds: Array.from({ length: 40 }, (_, at) => 1 + 2 * at) },
+    );
+    expect(Math.round(Math.max(...seen) / 10)).toBe(2);
+  });
+
+  test("leave a synchronous method alone", async () => {
+    const seen = new Set();
+    await exploreSchedules(
+      (ports) => {
+        const api = apiOf(ports);
+        return { act: () => seen.add(api.note()) && api.get() };
+      },
+      { seeds: 10 },
+    );
+    expect([...seen]).toEqual([undefined]);
+  });
+});
+
+test("a timer that also fires in the clean run is no timeout, so its races are found", async () => {
+  const scenario: Scenario = ({ fs, clock }) => ({
+    async act() {
+      const signal = clock.timeout(600);
+      await Promise.all([
+        fs.writeFile("/a", "old", { signal }),
+        clock.sleep(200).then(() => fs.writeFileSync("/a", "new")),
+      ]);
+    },
+    check: () => fs.readFileSync("/a", "utf8") === "new",
+  });
+  const seeds = Array.from({ length: 30 }, (_, at) => 2 + 2 * at);
+  await expect(exploreSchedules(scenario, { seeds })).rejects.toThrow("The check gave false.");
+});
+
+test("a failure is cut down to the delay that it needs, within maxRuns", async () => {
+  const scenario: Scenario = ({ fs }) => {
+    const order: number[] = [];
+    const write = (at: number) => fs.mkdir(`/${at}`).then(() => order.push(at));
+    return {
+      act: () => Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map(write)),
+      check: () => order.indexOf(5) < order.indexOf(6),
+    };
+  };
+  const error = await errorOf(exploreSchedules(scenario, { seeds: [2, 3, 4, 5] }));
+  expect(error.replay).toMatch(/^fs.mkdir#6:\S+$/);
+  expect(error.message).toMatch(/^exploreSchedules found a failure under seed [2-5]:/);
+  const early = await errorOf(
+    exploreSchedules(scenario, { seeds: [Number(/seed (\d)/.exec(error.message)![1])], maxRuns: 3 }),
+  );
+  expect([early.runs, early.replay!.split(" ").length > 4]).toEqual([3, true]);
+  expect(early.message).not.toContain("It stopped");
+});
+
+test.each([
+  { seeds: [] },
+  { seeds: [1.5] },
+  { seeds: 0 },
+  { seeds: "1" },
+  { maxLatencyMs: 0 },
+  { signal: {} },
+])("%j is refused", async (options) => {
+  await expect(exploreSchedules(withDeadline, options as never)).rejects.toThrow(
+    /must be (?:a whole number from 1, or a list of whole|a number|an AbortSignal)/,
+  );
 });

@@ -160,8 +160,8 @@ export async function exploreSchedules<Value>(
 ): Promise<ExplorationResult> {
   const explorer = "exploreSchedules";
   const ports = checkOptions(explorer, options, RULES);
-  const { maxRuns, replay } = options;
-  return Exploration.of({ explorer, scenario, ports, maxRuns, canReplay: true }, (exploration) =>
+  const { maxRuns, replay, signal } = options;
+  return Exploration.of({ explorer, scenario, ports, maxRuns, signal, canReplay: true }, (exploration) =>
     replay === undefined ? explore(exploration, options) : exploration.replay(replay),
   );
 }

@@ -1,6 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { failsBefore, type FakePorts } from "../fakes/index.js";
 import { type ExplorationError, type Scenario, sweepFaults, type SweepOptions } from "./index.js";
+import { apiOf } from "./scenarios.fixture.js";
+
+function later() {
+  const ends = { resolve() {}, reject(_error: unknown) {} };
+  const promise = new Promise<void>((resolve, reject) => Object.assign(ends, { resolve, reject }));
+  return { ...ends, promise };
+}
 
 const repoOf = ({ journal }: FakePorts, options = {}) => {
   const rows: string[] = [];
@@ -412,4 +419,202 @@ test.each<[string, unknown, object]>([
   ["takes a scenario, which is a function", { act() {} }, {}],
 ])("refuses: %s", async (message, scenario, options) => {
   await expect(sweepFaults(scenario as Scenario, options)).rejects.toThrow(message);
+});
+
+describe("edges of the plan", () => {
+  test("a crashed run is not faulted further, and a crash is named for its call", async () => {
+    const errors: unknown[] = [];
+    const result = await sweepFaults(
+      (ports) => ({
+        act: apiOf(ports).get,
+        recover() {},
+        check: (outcome) => outcome.ok || errors.push(outcome.error),
+      }),
+      { depth: 2, only: (_call, fault) => fault === "crash-after" },
+    );
+    expect(result.runs).toBe(3);
+    expect(errors).toMatchObject([{ name: "CrashError", message: "The process crashed at api.get." }]);
+  });
+
+  test("a crash at a synchronous call is thrown, even if the call itself failed", async () => {
+    const caught: unknown[] = [];
+    const { stoppedShort } = await sweepFaults(
+      ({ fs }) => ({
+        act() {
+          try {
+            fs.readFileSync("/missing");
+          } catch (error) {
+            caught.push((error as Error).name);
+          }
+        },
+        recover() {},
+      }),
+      { only: (_call, fault) => fault === "crash-after" },
+    );
+    expect([stoppedShort, caught]).toEqual([false, ["Error", "Error", "CrashError"]]);
+  });
+
+  test("a crashed program hears neither an answer nor a failure of its other calls", async () => {
+    const heard: unknown[] = [];
+    await sweepFaults(
+      ({ journal }) => {
+        const api = journal.record("api", {
+          slow: (work: Promise<unknown>) => work.then(() => {}),
+          async put() {},
+        });
+        const [good, bad] = [later(), later()];
+        return {
+          act: () =>
+            Promise.all(
+              [good.promise, bad.promise]
+                .map((work) => api.slow(work).finally(() => heard.push(1)))
+                .concat(api.put()),
+            ),
+          recover: () => (good.resolve(), bad.reject(new Error("late")), api.put()),
+        };
+      },
+      { replay: "api.put#1:crash-after" },
+    );
+    expect(heard).toEqual([]);
+  });
+
+  test("a crash drops the timers on both sides of one that a port keeps", async () => {
+    const pending: unknown[] = [];
+    await sweepFaults(
+      ({ journal, clock }) => {
+        const lease = journal.record("lease", { take: () => void clock.timeout(20), async end() {} });
+        return {
+          act: () => (void [clock.timeout(10), lease.take(), clock.timeout(30)], lease.end()),
+          recover: () => pending.push(...clock.pending.map(({ ms }) => ms)),
+        };
+      },
+      { replay: "lease.end#1:crash-before" },
+    );
+    expect(pending).toEqual([20]);
+  });
+
+  test("a query is faulted when it is awaited, and not while it is built", async () => {
+    class Query {
+      where = () => this;
+      run = async () => {};
+    }
+    const tried = await faultsTried(({ journal }) =>
+      journal
+        .record("db", { from: () => new Query() }, { real: true })
+        .from()
+        .where()
+        .run(),
+    );
+    expect(tried).toEqual(["db.from.run fails-before", "db.from.run fails-after"]);
+  });
+
+  test("a name in `only` is a whole name, and at depth 2 may be for a call that only a fault leads to", async () => {
+    const act = (ports: FakePorts) => ((api) => api.get().catch(api.put))(apiOf(ports));
+    await expect(faultsTried(act, { only: "api.ge" })).rejects.toThrow("none of its calls has a fault");
+    await expect(faultsTried(act, { except: "api" })).rejects.toThrow(
+      "Check the names in `only` and `except`.",
+    );
+    await expect(faultsTried(({ clock }) => clock.now())).rejects.toThrow("logger calls never fail.");
+    expect(await faultsTried(act, { only: ["api.get", "api.put"], depth: 2 })).toHaveLength(6);
+  });
+
+  test("hangs: false skips a port's own hangs too", async () => {
+    const act = ({ http }: FakePorts) => (
+      http.get("*", { text: "a" }),
+      http.fetch("https://a.test/").then((reply) => reply.text())
+    );
+    expect((await faultsTried(act, { hangs: false })).join()).not.toMatch(/stalled|never/);
+  });
+
+  test("a declared fault replaces the generic hang of its name", async () => {
+    const faults = [failsBefore("never-answers", "it gave up", () => "no")];
+    const tried = await faultsTried((ports) =>
+      Promise.race([apiOf(ports, { remote: true, faults }).get(), ports.clock.sleep(1)]),
+    );
+    expect(tried).toEqual(["api.get never-answers", "api.get never-answers-after"]);
+  });
+
+  test.each([
+    ["never-answers", ""],
+    ["never-answers-after", "a"],
+  ])("%s leaves the rows as %j", async (fault, expected) => {
+    let saved: string[] = [];
+    await sweepFaults(
+      (ports) => {
+        const { repo, rows } = repoOf(ports, { remote: true });
+        saved = rows;
+        return { act: () => Promise.race([repo.save("a"), ports.clock.sleep(1)]) };
+      },
+      { replay: `repo.save#1:${fault}` },
+    );
+    expect(saved.join()).toBe(expected);
+  });
+
+  test("a rerun that stops making a call is refused", async () => {
+    let runs = 0;
+    const error = await failure((ports) => ({ act: apiOf(ports)[++runs < 3 ? "get" : "put"] }));
+    expect(error.message).toContain("not deterministic. A rerun did not make call 1 to api.get as before.");
+  });
+
+  test("a synchronous call's retry is given the listed answer too", async () => {
+    const seen = new Set();
+    await sweepFaults(({ journal }) => {
+      const list = journal.stub<{ next(): number }>("list");
+      journal.on(list.next).returns(1, { times: 1 }).returns(2, { times: 1 });
+      const next = () => (async () => list.next())().catch(list.next);
+      return {
+        act: async () => `${await next()}${await next()}`,
+        check: (outcome) => seen.add(outcome.ok && outcome.value),
+      };
+    });
+    expect([...seen]).toEqual(["12"]);
+  });
+
+  test("what the scenario throws is passed on", async () => {
+    const error = new Error("no database");
+    await expect(sweepFaults(() => Promise.reject(error))).rejects.toBe(error);
+  });
+});
+
+describe("waiting", () => {
+  const ends = (replay: string, act: (api: ReturnType<typeof apiOf>, ports: FakePorts) => unknown) => {
+    let elapsed: number | undefined;
+    return sweepFaults(
+      (ports) => ({
+        act: () => act(apiOf(ports, { remote: true }), ports),
+        check: () => (elapsed = ports.clock.monotonic()),
+      }),
+      { replay },
+    ).then(() => elapsed);
+  };
+  const polling =
+    (ms: number, times: number) =>
+    (api: ReturnType<typeof apiOf>, { clock }: FakePorts) =>
+      Promise.race([
+        api.get(),
+        (async () => {
+          for (let poll = 0; poll < times; poll++) await clock.sleep(ms);
+        })(),
+      ]);
+
+  test.each([
+    [1, 6_000],
+    [3_600_000, 4_000],
+  ])("code that polls every %i ms, %i times, has not hung", async (ms, times) => {
+    expect(await ends("api.get#1:never-answers", polling(ms, times))).toBe(ms * times);
+  });
+
+  test.each([
+    [60_000, 60_000],
+    [60_001, 0],
+  ])("a call that outlives the act by %i ms is checked at %i", async (ms, elapsed) => {
+    expect(await ends(`api.get#1:${ms}ms+0ms`, (api) => void api.get().catch(() => {}))).toBe(elapsed);
+  });
+
+  test("a sleep that outlives a successful act, and a hung call, are not waited for", async () => {
+    expect(await ends("clean", (api, { clock }) => (void clock.sleep(10), api.get()))).toBe(0);
+    expect(await ends("api.get#1:never-answers", (api, { clock }) => void [api.get(), clock.sleep(10)])).toBe(
+      0,
+    );
+  });
 });

@@ -139,8 +139,8 @@ export async function sweepFaults<Value>(
 ): Promise<ExplorationResult> {
   const explorer = "sweepFaults";
   const ports = checkOptions(explorer, options, RULES);
-  const { maxRuns, replay } = options;
-  return Exploration.of({ explorer, scenario, ports, maxRuns, canReplay: true }, (exploration) =>
+  const { maxRuns, replay, signal } = options;
+  return Exploration.of({ explorer, scenario, ports, maxRuns, signal, canReplay: true }, (exploration) =>
     replay === undefined ? sweep(exploration, options) : exploration.replay(replay),
   );
 }

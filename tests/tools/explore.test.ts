@@ -78,3 +78,16 @@ test(
     expect(await sweepFaults(hashing)).toMatchObject({ stoppedShort: false });
   },
 );
+
+/* oxlint-disable stillport/no-global-patching -- as a library does */
+test("a wrapper that a library puts on process.emit during a sweep stays, and still works", async ({
+  onTestFinished,
+}) => {
+  const { emit } = process;
+  onTestFinished(() => void (process.emit = emit));
+  const sweep = sweepFaults(({ fs }) => ({ act: () => fs.mkdir("/a") }));
+  const wrapper = (process.emit = process.emit.bind(process));
+  await sweep;
+  expect(process.emit).toBe(wrapper);
+  expect(process.emit("nobody listens" as never)).toBe(false);
+});

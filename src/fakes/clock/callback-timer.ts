@@ -93,7 +93,12 @@ export class CallbackTimer implements Timer {
   }
 
   protected wait(fire: () => void): void {
-    this.#timer = this.engine.time.schedule(this.#source, this.#ms, fire);
+    this.#timer = this.engine.time.schedule(
+      this.#source,
+      this.#ms,
+      fire,
+      this.#source === "clock.setInterval",
+    );
   }
 
   protected cancel(): void {

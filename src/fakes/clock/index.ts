@@ -63,7 +63,7 @@ export function createFakeClock(engine: Engine): FakeClock {
   const { time } = engine;
   const effects: Clock = {
     now: () => Math.floor(time.now),
-    monotonic: () => time.elapsed,
+    monotonic: () => time.monotonic,
     sleep: (ms, options) =>
       time.sleep("clock.sleep", waitDelay(ms), options && { signal: options.signal, abortError }),
     timeout(ms) {
