@@ -149,3 +149,13 @@ export function scopeOf(task: Task): TestScope {
 export function forgetScope(task: Task): void {
   scopes.delete(task);
 }
+
+/**
+ * Vitest's `test` with these fixtures. Before 4.1, a fixture never sees a later override of one that it
+ * needs, such as `portOptions`, so there each `extend` starts afresh with all of them.
+ */
+export function testWith(fixtures: object): unknown {
+  const test = vitest.test.extend(fixtures);
+  if ("TestRunner" in vitest) return test;
+  return Object.assign(test, { extend: (more: object) => testWith({ ...fixtures, ...more }) });
+}

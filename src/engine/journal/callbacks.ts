@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { types } from "node:util";
 import { methodOf } from "../pipeline/port.js";
 import { type Fn, isClass, isInstance, isPlainObject } from "../values/objects.js";
 
@@ -21,10 +22,11 @@ function classesOf(value: object): object[] {
 
 /**
  * Whether what a real client hands to a callback is that client again, as a transaction is: both are
- * functions, they share a class, or it is a literal that has one of the client's methods.
+ * functions or proxies, they share a class, or it is a literal that has one of the client's methods.
  */
 export function isSameClient(value: unknown, client: object): value is object {
   if (typeof value === "function" || typeof client === "function") return typeof value === typeof client;
+  if (types.isProxy(value) && types.isProxy(client)) return true;
   if (isInstance(value)) return classesOf(client).some((prototype) => prototype.isPrototypeOf(value));
   const isMethod = ([key, { value: member }]: [string, PropertyDescriptor]): boolean =>
     typeof member === "function" && key in client;

@@ -76,7 +76,8 @@ export class Recording {
     const original = border.originalOf(self);
     const hasCallback = args.some(couldTakeObject) && !isPlatformMethod(fn, original);
     // A literal has no private fields, so it can run on its stand-in, and hand that on.
-    const isOpen = (hasCallback || this.#missing) && !this.isReal && isPlainObject(original);
+    const isOpen =
+      (hasCallback || this.#missing) && !this.isReal && isPlainObject(original) && !types.isProxy(original);
     const relays = hasCallback && !isOpen && (this.isReal || original !== self);
     const given = args.map((arg) =>
       relays && couldTakeObject(arg) ? this.#relay(arg) : isOpen && arg === self ? arg : border.inward(arg),

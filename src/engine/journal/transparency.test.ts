@@ -322,6 +322,32 @@ describe("a script belongs to a path", () => {
     expect(() => ledger.each((same) => same.withdraw(1, 0))).toThrow("closed");
   });
 
+  test.for<[string, () => object]>([
+    ["a class", () => new (class Tx extends Ledger {})()],
+    ["a literal", () => ({ shared: async () => 1 })],
+  ])("on a real client's transaction, which is %s", async ([, begin], { journal }) => {
+    const client = Object.assign(new Ledger(), {
+      begin: (work: (tx: Ledger) => unknown) => work(begin() as Ledger),
+    });
+    const db = journal.record("db", client, { real: true });
+    journal.on(db.shared).resolves(7);
+    expect(await db.begin((tx) => tx.shared())).toBe(7);
+  });
+
+  test("on the transaction of a client that is a proxy", async ({ journal }) => {
+    const view = (): Record<string, (work?: (tx: any) => unknown) => unknown> =>
+      new Proxy(
+        {},
+        {
+          get: (_view, key) =>
+            key === "begin" ? (work: any) => work(view()) : key === "count" ? () => 1 : undefined,
+        },
+      );
+    const db = journal.record("db", view(), { real: true });
+    journal.on(db.count!).returns(7);
+    expect(db.begin!((tx) => tx.count())).toBe(7);
+  });
+
   test("on every instance of a class, whose construction is a call", ({ journal }) => {
     const Recorded = journal.record("User", User);
     journal.on(Recorded.prototype.greet).returns("Hello", { times: 1 });

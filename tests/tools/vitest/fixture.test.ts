@@ -12,6 +12,11 @@ test("the fixture isolates tests, and lives with the rest of Vitest", async () =
   expect(output).toContain("1006 passed | 1 skipped");
 });
 
+test("a test's scope reaches its hooks and fixtures, and nothing else", async () => {
+  const { code, output } = await run(bin("vitest"), ["run", "scope", "--reporter=dot"], FIXTURES);
+  expect(code, output).toBe(0);
+});
+
 test.for([
   ["fake", "real"],
   ["real", "fake"],
