@@ -4,6 +4,8 @@
  * This is production code, and needs nothing of Node: `storage.ts` has the half that does.
  */
 
+import type { AsyncLocalStorage } from "node:async_hooks";
+
 /** A set of fakes, as a scope knows it. */
 export interface ScopeHost {
   /** The built-in fakes and their journal, by name. */
@@ -22,20 +24,32 @@ export interface Scope {
   readonly test?: { readonly id: string; readonly name: string };
 }
 
-/** Where the storage is kept, so that every copy of the package in a process sees the same scope. */
-export const STORAGE: unique symbol = Symbol.for("stillport.scope");
+/** Hears that a test starts, and gives what to call when it ends. */
+export type TestWatcher = (host: ScopeHost, name: string) => () => void;
+
+interface Shared {
+  storage: AsyncLocalStorage<Scope | undefined> | undefined;
+  readonly running: Set<ScopeHost>;
+  readonly watchers: Set<TestWatcher>;
+}
+
+const SLOT = Symbol.for("stillport.scope");
+
+function share(): Shared {
+  const value: Shared = { storage: undefined, running: new Set(), watchers: new Set() };
+  if (!(SLOT in globalThis)) Object.defineProperty(globalThis, SLOT, { value });
+  return Reflect.get(globalThis, SLOT) as Shared;
+}
+
+/** What every copy of the package in a process has in common. */
+export const SHARED: Shared = /* @__PURE__ */ share();
 
 /** The scope that the caller runs in, if any. */
 export function currentScope(): Scope | undefined {
-  return (globalThis as { [STORAGE]?: { getStore(): Scope | undefined } })[STORAGE]?.getStore();
+  return SHARED.storage?.getStore();
 }
-
-/** Where the hosts of running tests are kept. */
-export const RUNNING: unique symbol = Symbol.for("stillport.running");
-
-const NONE: ReadonlySet<ScopeHost> = new Set();
 
 /** The fakes of the Stillport tests that are running now, for a call that has lost its scope. */
 export function runningHosts(): ReadonlySet<ScopeHost> {
-  return (globalThis as { [RUNNING]?: Set<ScopeHost> })[RUNNING] ?? NONE;
+  return SHARED.running;
 }
