@@ -2,7 +2,7 @@
  * Explains a failure that may come from an earlier test. A library's singleton outlives the test that first
  * used it, and keeps timers and time stamps of a clock that has stopped.
  */
-import { captureStack, duration, framesOf } from "../engine/index.js";
+import { captureStack, duration, showCaller } from "../engine/index.js";
 import { runningHosts } from "../scope/index.js";
 import { watchTests } from "../scope/storage.js";
 import { type Host, perHost } from "./route.js";
@@ -10,7 +10,6 @@ import { type Host, perHost } from "./route.js";
 const KEPT = 50;
 const SHOWN = 3;
 const MINUTE = 60_000;
-const OWN_FOLDER = new URL(".", import.meta.url).pathname;
 
 type Source = `clock.${"setTimeout" | "setInterval" | "sleep"}`;
 
@@ -25,7 +24,7 @@ interface Made {
 /** A timer that its test left pending. It holds nothing of that test's. */
 interface Leftover {
   readonly test: string;
-  readonly site: string | undefined;
+  readonly site: string;
   readonly owner: WeakRef<Host>;
 }
 
@@ -58,11 +57,6 @@ function keep<K, V>(map: Map<K, V>, key: K, value: V): void {
 const pendingOf = ({ time }: Host): Set<string> =>
   new Set(time.timers.sorted().map(({ source, ms }) => `${source}(${ms})`));
 
-const siteOf = ({ stack }: Made): string | undefined =>
-  framesOf(stack)
-    .find((frame) => /:\d+\)?$/.test(frame) && !frame.includes(OWN_FOLDER) && !frame.includes("node:"))
-    ?.trim();
-
 /** Notes a timer that the platform's functions are about to make. */
 export function noteTimer(host: Host, source: Source, ms: number): void {
   if (isLate(host, "a timer")) return;
@@ -83,7 +77,7 @@ function hintOfTimers(host: Host): string | undefined {
     .reverse()
     .sort(([a], [b]) => Number(b.includes("Interval")) - Number(a.includes("Interval")))
     .slice(0, SHOWN)
-    .map(([name, { test, site }]) => `  ${name}, left by "${test}"${site ? `, made ${site}` : ""}`);
+    .map(([name, { test, site }]) => `  ${name}, left by "${test}"${site && `, made at ${site}`}`);
   if (lines.length === 0) return undefined;
   return [
     "An earlier test left a timer on its own clock, where it will never fire:",
@@ -117,7 +111,7 @@ export function watchLeftovers(): void {
       for (const name of pendingOf(host)) {
         const made = madeBy(host).get(name);
         if (made && !leftovers.has(name))
-          keep(leftovers, name, { test, site: siteOf(made), owner: new WeakRef(host) });
+          keep(leftovers, name, { test, site: showCaller(made.stack), owner: new WeakRef(host) });
       }
     };
   });

@@ -5,9 +5,6 @@ import { Exchange } from "./exchange.js";
 import { fakeFor } from "./fetch.js";
 import { route } from "./route.js";
 
-/** Tells the seal that a request is on its way to the fakes. */
-const BRIDGED = Symbol.for("stillport.bridged");
-
 function urlOf({ protocol, host, path }: ClientRequest, { port }: RequestOptions): URL | null {
   // A request to a proxy names its whole target.
   if (/^https?:\/\//i.test(path)) return URL.parse(path);
@@ -24,7 +21,6 @@ export function routeNodeHttp(): void {
     const fake = url && fakeFor(host, request.method, url);
     if (!fake) return original.apply(agent, args);
 
-    Reflect.set(request, BRIDGED, true);
     const { client } = new Exchange(host, url, fake);
     // No pool takes it back, so no other test can get it.
     client.once("free", () => client.destroy());

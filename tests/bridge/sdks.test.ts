@@ -113,6 +113,15 @@ describe("an explorer", () => {
     await expect(sweepFaults(charging((request) => request))).rejects.toThrow("expected 2");
   });
 
+  test("finds a node:http request that has no time limit", async () => {
+    const getting = (timeout: number) => (ports: FakePorts) => {
+      ports.http.get(URL, { json: { id: "one" } });
+      return { act: () => axios.get(URL, { timeout }), check: () => {} };
+    };
+    await sweepFaults(getting(1000));
+    await expect(sweepFaults(getting(0))).rejects.toThrow("never");
+  });
+
   test("sees the same idempotency key in each run", async () => {
     await assertDeterministic(byKey);
   });

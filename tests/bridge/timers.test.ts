@@ -183,6 +183,13 @@ describe("Vitest's own tools", () => {
     expect(clock.monotonic()).toBe(0);
   });
 
+  test("move virtual time as they poll, under clock.run", async ({ clock }) => {
+    let isDone = false;
+    setTimeout(() => (isDone = true), 5);
+    await clock.run(() => vi.waitFor(() => expect(isDone).toBe(true), { interval: 2 }));
+    expect(clock.monotonic()).toBe(6);
+  });
+
   test("fake timers take over, and hand back", async ({ clock }) => {
     vi.useFakeTimers({ now: 7 });
     const fired = new Promise((done) => setTimeout(() => done(Date.now()), 100));
