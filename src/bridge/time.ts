@@ -25,7 +25,9 @@ function routeDate(): void {
   Object.defineProperty(globalThis, "Date", {
     get: () => current,
     // After `vi.setSystemTime`, Vitest puts back the Date that it saw before any setup file.
-    set: (value: DateConstructor) => void (current = value === Original ? Routed : value),
+    set(value: DateConstructor) {
+      current = value === Original ? Routed : value;
+    },
   });
 }
 

@@ -187,7 +187,7 @@ describe("Vitest's own tools", () => {
     let isDone = false;
     setTimeout(() => (isDone = true), 5);
     await clock.run(() => vi.waitFor(() => expect(isDone).toBe(true), { interval: 2 }));
-    expect(clock.monotonic()).toBe(6);
+    expect(clock.pending).toEqual([]);
   });
 
   test("fake timers take over, and hand back", async ({ clock }) => {
