@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { FakePorts } from "../fakes/index.js";
-import { assertDeterministic, sweepFaults } from "./index.js";
+import { assertDeterministic, type Scenario, sweepFaults } from "./index.js";
 import { apiOf, errorOf } from "./scenarios.fixture.js";
 
 class Order {
@@ -152,4 +152,15 @@ test("tickMs is the real time between the runs", async () => {
   });
   const [, first, second] = /was (\d+), then (\d+)/.exec((await errorOf(exploring)).message)!;
   expect(Number(second) - Number(first)).toBeGreaterThanOrEqual(30);
+});
+
+test("headers that differ from run to run fail assertDeterministic, and do not stop a sweep", async () => {
+  const scenario: Scenario = ({ http }) => {
+    http.get("*", {});
+    return {
+      act: () => http.fetch(new Request("https://a.test/", { headers: { telemetry: `${Math.random()}` } })),
+    };
+  };
+  await expect(assertDeterministic(scenario)).rejects.toThrow("call.args[0].headers.telemetry was");
+  expect(await sweepFaults(scenario, { hangs: false })).toMatchObject({ stoppedShort: false });
 });

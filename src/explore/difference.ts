@@ -42,7 +42,8 @@ export function firstDifference(
   return undefined;
 }
 
-function keysOf(place: Place): string[] {
+/** The path to a place. */
+export function keysOf(place: Place): string[] {
   const keys: string[] = [];
   for (let at = place; at.parent; at = at.parent) keys.push(at.key!);
   return keys.toReversed();

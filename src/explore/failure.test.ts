@@ -317,3 +317,14 @@ test("a clean replay of an act that calls nothing is refused", async () => {
     /nothing to explore. Give the code the ports.*journal.record\(name, object\).$/,
   );
 });
+
+test("a handle that is left open counts in every run but one that crashed or hung", async () => {
+  const leaking: Steps = (api, { fs }) => ({
+    act: () => fs.open("/a", "w").then((file) => api.get().then(() => file.close())),
+    recover() {},
+  });
+  expect((await replayed("api.get#1:fails-before", leaking)).message).toContain('"/a" was left open');
+  expect((await replayed("api.get#1:never-answers", leaking)).message).not.toContain("left open");
+  const replay = "api.get#1:crash-after";
+  expect(await sweepFaults((ports) => leaking(apiOf(ports), ports), { replay })).toMatchObject({ runs: 1 });
+});

@@ -30,8 +30,9 @@ export class GeneratedValues {
   }
 
   /** The first difference between two frozen values that is not made of generated values. */
-  unexplained(first: unknown, second: unknown): Place | undefined {
+  unexplained(first: unknown, second: unknown, isExcused?: (place: Place) => boolean): Place | undefined {
     return firstDifference(first, second, (place) => {
+      if (isExcused?.(place)) return true;
       const [whole, ...words] = pairsAt(place).map((pair) => this.#pairs.has(pair));
       return whole || (words.length > 0 && words.every(Boolean));
     });

@@ -1,6 +1,6 @@
 import { duration, type Entry, showCall, valueOf } from "../engine/index.js";
 import type { RecordedRequest } from "../fakes/index.js";
-import { describeDifference } from "./difference.js";
+import { describeDifference, keysOf, type Place } from "./difference.js";
 import type { Exploration } from "./exploration.js";
 import { freeze } from "./freeze.js";
 import { GeneratedValues } from "./generated.js";
@@ -58,7 +58,7 @@ function refuse(exploration: Exploration, second: Run, { at, calls: [a, b], deta
 }
 
 /** Compares calls by their values and times, and learns from the answers of real clients on the way. */
-function byValue(runs: Runs, generated: GeneratedValues): Comparison {
+function byValue(runs: Runs, generated: GeneratedValues, isExcused?: (place: Place) => boolean): Comparison {
   const asked = (call: Entry): unknown => ({
     args: call.args,
     links: call.details.links?.map(({ name, args }) => ({ name, args: valueOf(args) })),
@@ -66,7 +66,7 @@ function byValue(runs: Runs, generated: GeneratedValues): Comparison {
   });
   const answered = ({ outcome, duration: took }: Entry): unknown => ({ outcome, duration: duration(took) });
   const compare = (a: unknown, b: unknown): ReturnType<Comparison> => {
-    const place = generated.unexplained(freeze(a), freeze(b));
+    const place = generated.unexplained(freeze(a), freeze(b), isExcused);
     return place && ((): string => describeDifference("call", place, runs));
   };
   return (a, b) => {
@@ -105,6 +105,9 @@ export function requireSameCalls(exploration: Exploration, runs: Runs, generated
     if (owner.port.traits.isReal) generated.learn(freeze(outcome), freeze(others[at]?.outcome));
 }
 
+/** SDKs put random keys and news of earlier requests in their headers, and that steers no rerun. */
+const isHeader = (place: Place): boolean => keysOf(place).includes("headers");
+
 /**
  * Throws unless a rerun can be steered by the calls of `first`. With something real in the scenario, or a user's
  * port that answers the same call differently, values come from outside, and only the methods must match.
@@ -115,7 +118,7 @@ export function requireRepeatable(exploration: Exploration, first: Run, second: 
   const isFromOutside = ({ calls: [a, b] }: Mismatch): boolean =>
     a?.owner.port.traits.isUsers === true && !generated.unexplained(freeze(a.args), freeze(b?.args));
   if (!hasRealWork(runs)) {
-    const strict = findMismatch(runs, byValue(runs, generated));
+    const strict = findMismatch(runs, byValue(runs, generated, isHeader));
     if (!strict) return requireSameBodies(exploration, runs, generated);
     if (!isFromOutside(strict)) refuse(exploration, second, strict);
   }

@@ -187,6 +187,16 @@ const staleCacheFill: Program =
     return { act: () => Promise.all([read(), clock.sleep(20).then(write)]), check: () => cached !== "1" };
   };
 
+const leakedHandle: Program =
+  (isFixed) =>
+  ({ fs }) => ({
+    async act() {
+      const file = await fs.open("/log", "a");
+      const close = () => twice(() => file.close());
+      await (isFixed ? file.writeFile("line").finally(close) : file.writeFile("line").then(close));
+    },
+  });
+
 const deepSweep = (scenario: Scenario, options?: { replay?: string }) =>
   sweepFaults(scenario, { depth: 2, only: "http", ...options });
 const someSchedules = (scenario: Scenario, options?: { replay?: string }) =>
@@ -252,5 +262,11 @@ export const PLANTED = [
     program: staleCacheFill,
     explore: exploreSchedules,
     says: "The check gave false.",
+  },
+  {
+    name: "a file handle that an error leaves open",
+    program: leakedHandle,
+    explore: sweepFaults,
+    says: "was left open",
   },
 ];
