@@ -1,5 +1,6 @@
 // Each contender imports its library itself, so that a process holds only the one that it measures.
 import { list, repeat, same, type Workloads } from "../workload.ts";
+import { workloads as overFetch } from "./http.ts";
 
 const ORIGIN = "https://api.test";
 const RESOURCES = list(15, (index) => `/things${index}`);
@@ -96,14 +97,8 @@ export const workloads: Workloads = {
   },
 
   async "node:http nock"(count) {
-    const { default: nock } = await import("nock");
-    nock.cleanAll();
-    nock.disableNetConnect();
-    const scope = nock(ORIGIN).persist();
-    for (const path of RESOURCES) {
-      scope.get(new RegExp(`^${path}/\\d+$`)).reply(200, thing(path));
-      scope.post(path).reply(201, thing(path));
-    }
+    // The same 30 routes.
+    await overFetch["fixed nock"]!(count);
     return repeat(count, send);
   },
 

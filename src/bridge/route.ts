@@ -1,13 +1,17 @@
 /** Decides, at each call of a platform function, whether it goes to a test's fakes or to the original. */
 import type { Engine } from "../engine/index.js";
 import type { FakePorts } from "../fakes/ports.js";
+import type { Timer } from "../ports/clock.js";
 import { currentScope, type Scope } from "../scope/index.js";
 import { runInScope } from "../scope/storage.js";
 
 /** The engine of a test's fakes. */
 export type Host = Engine & { readonly ports: FakePorts };
 
-interface BridgeScope extends Scope {
+/** What a scope may tell the bridge. */
+export interface BridgeScope extends Scope {
+  /** Makes its timers itself, as the workflow runtime's scope does. */
+  readonly startTimer?: (callback: () => void, ms: number, repeats: boolean) => Timer;
   /** Its code has the platform's originals. Unlike a real scope's, it still may not leave the machine. */
   readonly isOffBridge?: true;
 }

@@ -2,9 +2,10 @@
 import { CallbackTimer } from "../fakes/clock/callback-timer.js";
 import { AbortError, timeoutError } from "../fakes/node-errors.js";
 import type { Timer } from "../ports/clock.js";
+import { currentScope } from "../scope/index.js";
 import { timerPromises, timers } from "./builtins.js";
 import { noteCleared, noteTimer } from "./leftovers.js";
-import { type Arguments, type Host, intercept, type Original, route } from "./route.js";
+import { type Arguments, type BridgeScope, type Host, intercept, type Original, route } from "./route.js";
 import { Yield } from "./yield.js";
 
 const LONGEST_DELAY = 2 ** 31 - 1;
@@ -17,20 +18,23 @@ interface WaitOptions {
 const neverFires = (host: Host, callback: unknown): Timer =>
   new CallbackTimer(host, "setTimeout", callback, 0).close();
 
-function startTimeout(host: Host, [callback, delay, ...args]: Arguments): Timer {
+function startTimer(
+  host: Host,
+  method: "setTimeout" | "setInterval",
+  [callback, delay, ...args]: Arguments,
+): Timer {
   if (host.refusesCaller()) return neverFires(host, callback);
-  const ms = Number(delay);
-  if (!(ms >= 1)) return new Yield(host, callback, args).refresh();
-  noteTimer(host, "clock.setTimeout", ms);
-  return host.ports.clock.setTimeout(callback, ms, ...args);
+  const repeats = method === "setInterval";
+  const ms = Math.max(Number(delay) || 0, Number(repeats));
+  if (ms < 1) return new Yield(host, callback, args).refresh();
+  const own = (currentScope() as BridgeScope).startTimer;
+  if (own) return own(() => callback(...args), ms, repeats);
+  noteTimer(host, `clock.${method}`, ms);
+  return host.ports.clock[method](callback, ms, ...args);
 }
 
-function startInterval(host: Host, [callback, delay, ...args]: Arguments): Timer {
-  if (host.refusesCaller()) return neverFires(host, callback);
-  const ms = Math.max(Number(delay) || 1, 1);
-  noteTimer(host, "clock.setInterval", ms);
-  return host.ports.clock.setInterval(callback, ms, ...args);
-}
+const startTimeout = (host: Host, args: Arguments): Timer => startTimer(host, "setTimeout", args);
+const startInterval = (host: Host, args: Arguments): Timer => startTimer(host, "setInterval", args);
 
 /** The handle says whose timer it is. The caller may be another test, or none. */
 function clear(original: Original, self: unknown, args: Arguments): void {
