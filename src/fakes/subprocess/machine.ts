@@ -13,7 +13,7 @@ const ENTER = Symbol.for("stillport.enter");
 
 /** Why a process could not start in this directory of the fake disk. It leaves no line in the journal. */
 function enterError(engine: Engine, path: string): CommandResult["error"] {
-  return (engine.ports as { fs: { [ENTER]?(path: string): CommandResult["error"] } }).fs[ENTER]?.(path);
+  return (engine.ports as { fs: { [ENTER](path: string): CommandResult["error"] } }).fs[ENTER](path);
 }
 
 /** Starts scripted processes, and keeps the record of them. */
