@@ -46,3 +46,15 @@ test("a JSON call and a plain mail load neither Node's fetch nor nodemailer, and
   const output = await succeed(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script]);
   expect(JSON.parse(output)).toEqual([{ a: 1 }, [], true, true, true, "7", ["undici", "nodemailer"]]);
 });
+
+test("a response is the platform's though a server replaces the global before Node's fetch has loaded", async () => {
+  const script = `import { createFakePorts } from "./src/fakes/index.ts";
+    const { http } = createFakePorts();
+    http.get("/a", { text: "abc" });
+    const response = await http.fetch("https://api.test/a");
+    const platform = Response;
+    globalThis.Response = class extends platform {};
+    console.log(JSON.stringify([(await response.arrayBuffer()).byteLength, response.constructor === platform]));`;
+  const output = await succeed(process.execPath, ["--import", "tsx", "--input-type=module", "-e", script]);
+  expect(JSON.parse(output)).toEqual([3, true]);
+});

@@ -22,8 +22,20 @@ export const isResponse = (value: unknown): value is Response => tagOf(value) ==
 
 let firstResponse: typeof Response | undefined;
 
-/** The global Response at the first use, whatever has replaced it since. */
-const responseClass = (): typeof Response => (firstResponse ??= Response);
+/** A server's own Response, such as Hono's, extends the platform's. */
+function baseOf(type: typeof Response): typeof Response {
+  const parent = Object.getPrototypeOf(type) as typeof Response;
+  return isResponse(parent.prototype) ? baseOf(parent) : type;
+}
+
+/** The platform's Response as it was at the first use, whatever has replaced it since. */
+const responseClass = (): typeof Response => (firstResponse ??= baseOf(Response));
+
+/** Nothing documented tells this. If the list goes, the first use only comes later. */
+const hasFetchLoaded = (): boolean | undefined =>
+  (process as { moduleLoadList?: string[] }).moduleLoadList?.includes(
+    "NativeModule internal/deps/undici/undici",
+  );
 
 function immutable(): never {
   throw new TypeError("immutable");
@@ -45,6 +57,7 @@ class FetchedResponse {
   #wasTaken = false;
 
   constructor(head: Head, content: Response | string, signal: AbortSignal | undefined) {
+    if (!firstResponse && hasFetchLoaded()) FetchedResponse.#link();
     this.#head = head;
     this.#signal = signal;
     this.#content = content;
