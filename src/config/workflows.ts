@@ -1,8 +1,10 @@
 /** The Vite plugin that runs `"use workflow"` and `"use step"` files on the SDK's runtime, in the test's process. */
-import { dirname, extname, isAbsolute, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, extname, isAbsolute, join, resolve as toAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "vitest/config";
-import { cached } from "./workflow-cache.js";
+import { cached, entryPath } from "./workflow-cache.js";
 import { type Bundle, Compiler, type Resolve, SCRIPT } from "./workflow-compiler.js";
 
 const HERE = fileURLToPath(import.meta.url);
@@ -12,7 +14,7 @@ const COMPILER = join(dirname(HERE), `workflow-compiler${extname(HERE)}`);
 
 /** After an entry point of the SDK: the same, once the runtime is set up. */
 const ENTRY = "?stillport-entry";
-/** Before a workflow file: the module that registers its bundle, and loads the steps that it calls. */
+/** Before a workflow file: the module that builds its bundle, and loads the steps that it calls. */
 const BUNDLE = "\0stillport-workflow-bundle:";
 /** After a file of a package: a compiled copy of it, since Vitest leaves the package itself to Node. */
 const COPY = "?stillport-steps";
@@ -20,25 +22,49 @@ const COPY = "?stillport-steps";
 const END = ".generated";
 
 const ENTRY_POINTS = new Set(["workflow", "workflow/api", "workflow/runtime"]);
+/** The exports that the runtime has its own of, by the entry point's file. */
+const REPLACED: Record<string, string> = {
+  "index.js": "getStepMetadata, getWorkflowMetadata, getWritable",
+  "api.js": "getHookByToken, resumeWebhook",
+};
 /** Only to skip files. The SDK decides about the rest. */
 const MAY_BE_MARKED = /use (?:step|workflow)|WORKFLOW_(?:DE)?SERIALIZE|workflow-(?:de)?serialize/;
 
 const quote = JSON.stringify;
 const isInPackage = (file: string): boolean => toId(file).includes("/node_modules/");
 
-function entryModule(file: string): string {
-  const own = file.endsWith("/index.js") ? "getStepMetadata, getWorkflowMetadata, getWritable" : "";
-  return `export * from ${quote(file)};\nexport { ${own} } from ${quote(RUNTIME)};`;
+/** The project's dependencies that are built on the SDK. Their workflows must be compiled as its own are. */
+function workflowLibraries(root: string): string[] {
+  const needs = (directory: string, ...kinds: string[]): string[] => {
+    const path = join(directory, "package.json");
+    const manifest = (existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {}) as Record<
+      string,
+      object
+    >;
+    return kinds.flatMap((kind) => Object.keys(manifest[kind] ?? {}));
+  };
+  const places = createRequire(join(root, "package.json")).resolve.paths("workflow") ?? [];
+  return needs(root, "dependencies", "devDependencies").filter(
+    (name) =>
+      !/^(?:stillport$|@workflow\/)/.test(name) &&
+      places.some((place) =>
+        needs(join(place, name), "dependencies", "peerDependencies").includes("workflow"),
+      ),
+  );
 }
 
-function bundleModule({ code, needs }: Bundle, builtins: string): string {
+function entryModule(file: string): string {
+  return `export * from ${quote(file)};\nexport { ${REPLACED[basename(file)] ?? ""} } from ${quote(RUNTIME)};`;
+}
+
+function bundleModule({ needs }: Bundle, builtins: string): string {
   const imports = [builtins, ...needs].map(toId).map((file, at) => {
     if (!isInPackage(file)) return `import ${quote(file)};`;
     return `import * as copy${at} from ${quote(file + COPY)};
 import * as original${at} from ${quote(file)};
 copyIds(copy${at}, original${at});`;
   });
-  return `import { copyIds } from ${quote(RUNTIME)};\n${imports.join("\n")}\nexport default ${quote(code)};`;
+  return `import { copyIds } from ${quote(RUNTIME)};\n${imports.join("\n")}`;
 }
 
 /** What `stillport({ workflows: true })` adds to the bridge. */
@@ -47,14 +73,20 @@ export function workflowPlugins(): Plugin[] {
   let cache: string;
   let aliases: string;
   let started: Compiler | undefined;
+  const pathOf = (name: string): string => entryPath(cache, `${root} ${name}`);
   const compiler = (): Compiler => (started ??= new Compiler(root, cache));
   /** What each bundle's module was made from. */
   const inputsOf = new Map<string, readonly string[]>();
 
-  function compiled<T>(name: string, key: string, make: () => Promise<T>, inputs: (value: T) => string[]) {
-    return cached(cache, `${root} ${name}`, `${compiler().version} ${key}`, async () => {
+  function compiled<T>(
+    name: string,
+    key: string,
+    make: () => Promise<T>,
+    inputs: (value: T) => string[],
+  ): Promise<T> {
+    return cached(pathOf(name), `${compiler().version} ${key}`, async () => {
       const value = await make();
-      return { value, inputs: [COMPILER, join(root, "tsconfig.json"), ...inputs(value)] };
+      return { value, inputs: [HERE, COMPILER, join(root, "tsconfig.json"), ...inputs(value)] };
     });
   }
 
@@ -62,9 +94,16 @@ export function workflowPlugins(): Plugin[] {
     name: "stillport:workflows",
     enforce: "pre",
 
-    config: () => ({
+    config: (config) => ({
       test: {
-        server: { deps: { inline: [/\?stillport-(?:entry|steps)$/] } },
+        server: {
+          deps: {
+            inline: [
+              /\?stillport-(?:entry|steps)$/,
+              ...workflowLibraries(toAbsolute(config.test?.root ?? config.root ?? ".")),
+            ],
+          },
+        },
         // Compression runs on other threads, which would let steps end in a different order each time.
         env: { WORKFLOW_DISABLE_COMPRESSION: "1" },
       },
@@ -121,8 +160,8 @@ export function workflowPlugins(): Plugin[] {
       const lines = [steps.code, `import * as __stillport from ${quote(RUNTIME)};`];
       if (steps.workflowIds.length > 0) {
         lines.push(
-          `import __stillportBundle from ${quote(BUNDLE + file + END)};`,
-          `__stillport.registerWorkflows(${quote(steps.workflowIds)}, () => __stillportBundle);`,
+          `import ${quote(BUNDLE + file + END)};`,
+          `__stillport.registerWorkflows(${quote(steps.workflowIds)}, ${quote(pathOf(`bundle ${file}`))});`,
         );
       }
       return { code: lines.join("\n"), map: steps.map };

@@ -1,4 +1,5 @@
 /** How a message reaches the runtime: as the HTTP request that the SDK's local World would send. */
+import { readFileSync } from "node:fs";
 import { workflowEntrypoint } from "workflow/runtime";
 import { type Handler, stepEntrypoint } from "./internals.js";
 import type { Fields } from "./records.js";
@@ -8,10 +9,12 @@ const QUEUE_NAME = /^__(?:.+?_)??wkf_(workflow|step)_(.*)$/s;
 /** The sandbox code of each workflow that has been imported, by id. */
 const bundles = new Map<string, () => Handler>();
 
-/** Called by each compiled workflow file. Its code is read later, since files may import each other. */
-export function registerWorkflows(ids: readonly string[], code: () => string): void {
+/** Called by each compiled workflow file, with where the plugin keeps its bundle. That is read on first use. */
+export function registerWorkflows(ids: readonly string[], path: string): void {
+  const read = (): string =>
+    (JSON.parse(readFileSync(path, "utf8")) as { value: { code: string } }).value.code;
   let handler: Handler | undefined;
-  for (const id of ids) bundles.set(id, () => (handler ??= workflowEntrypoint(code())));
+  for (const id of ids) bundles.set(id, () => (handler ??= workflowEntrypoint(read())));
 }
 
 /** The handler of a queue. */

@@ -3,7 +3,7 @@
  * that uses the SDK, and nothing else does. Importing it sets the runtime up.
  */
 import * as original from "workflow";
-import { Run } from "workflow/api";
+import * as api from "workflow/api";
 import { setWorld } from "workflow/runtime";
 import type { Workflow } from "../../../ports/workflow.js";
 import { realStep } from "../sdk.js";
@@ -26,8 +26,14 @@ function metadataSource(): Pick<Workflow, "getStepMetadata" | "getWorkflowMetada
 export const getStepMetadata: Workflow["getStepMetadata"] = () => metadataSource().getStepMetadata();
 export const getWorkflowMetadata: Workflow["getWorkflowMetadata"] = () =>
   metadataSource().getWorkflowMetadata();
+
+// These open streams, whose timers are the runtime's.
 export const getWritable: typeof original.getWritable = (options) =>
   asRuntime(() => original.getWritable(options));
+export const getHookByToken: typeof api.getHookByToken = (token) =>
+  asRuntime(() => api.getHookByToken(token));
+export const resumeWebhook: typeof api.resumeWebhook = (...args) =>
+  asRuntime(() => api.resumeWebhook(...args));
 
 /** Gives a package's own exports the ids that the compiler gave to its copy of them. */
 export function copyIds(copy: Record<string, object>, packaged: Record<string, object>): void {
@@ -38,13 +44,13 @@ export function copyIds(copy: Record<string, object>, packaged: Record<string, o
       const descriptor = Object.getOwnPropertyDescriptor(compiled, id);
       if (descriptor && !Object.hasOwn(target, id)) Object.defineProperty(target, id, descriptor);
     }
-    if (target === Run) adaptRun(compiled as typeof Run);
+    if (target === api.Run) adaptRun(compiled as typeof api.Run);
   }
 }
 
 setWorld(worldApi as Parameters<typeof setWorld>[0]);
-keepRunningStepsIn(() => currentWorld().runningSteps);
-adaptRun(Run);
+keepRunningStepsIn(() => currentWorld().queue.runningSteps);
+adaptRun(api.Run);
 journalSteps();
 takeOverTimers();
 await warmUp();

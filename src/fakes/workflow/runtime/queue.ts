@@ -1,6 +1,6 @@
-import { AsyncResource } from "node:async_hooks";
 import type { Engine } from "../../../engine/index.js";
 import type { Scope } from "../../../scope/index.js";
+import { runInScope } from "../../../scope/storage.js";
 import { deliver, encode, type Envelope, handlerOf } from "./delivery.js";
 import type { Fields } from "./records.js";
 import { asRuntime, runtimeScope, usersScope } from "./scope.js";
@@ -23,12 +23,12 @@ interface Message extends Envelope {
   due: number;
   /** Set while it waits to be due. */
   cancel?: (() => void) | undefined;
-  /** Whether the program that is delivering it has crashed. */
-  isOrphan?: () => boolean;
 }
 
 /** The queue of one World. A message waits on the test's clock, and is delivered in the test's scope. */
 export class Queue {
+  /** The runtime's own note of the steps that it is running, which a crash forgets. */
+  readonly runningSteps = new Map<string, unknown>();
   readonly #engine: Engine;
   readonly #byRun = new Map<unknown, Set<Message>>();
   readonly #byKey = new Map<string | undefined, Message>();
@@ -47,10 +47,11 @@ export class Queue {
   ): object {
     // An unknown workflow fails the call to `start`, where its caller can see it.
     handlerOf(queueName);
+    const runId = payload.runId ?? payload.workflowRunId;
+    this.recover(runId);
     const earlier = key === undefined ? undefined : this.#byKey.get(key);
     if (earlier) return { messageId: earlier.messageId };
     const messageId = `msg_${++this.#sent}`;
-    const runId = payload.runId ?? payload.workflowRunId;
     if (!this.#scopes.has(runId)) this.#scopes.set(runId, usersScope());
     const due = Date.now() + delaySeconds * 1000;
     this.#add({ queueName, messageId, body: encode(payload), runId, key, attempts: 0, due });
@@ -66,22 +67,24 @@ export class Queue {
     }
   }
 
-  /** Delivers again what a crashed program had in hand, after calling `beforehand`, if there is any. */
-  recover(beforehand: () => void): void {
-    const orphans = [...this.#byRun.values()].flatMap((all) =>
-      [...all].filter(({ isOrphan }) => isOrphan!()),
-    );
-    if (orphans.length > 0) beforehand();
-    for (const message of orphans) {
-      message.cancel?.();
-      this.#remove(message);
-      this.#add({ ...message });
+  /** If the program that started this run has crashed, the caller takes over all its runs, and their messages are delivered again. */
+  recover(runId: unknown): void {
+    const isOrphan = (id: unknown): boolean =>
+      runInScope(this.#scopes.get(id), () => this.#engine.refusesCaller());
+    if (!this.#scopes.has(runId) || !isOrphan(runId) || this.#engine.refusesCaller()) return;
+    this.runningSteps.clear();
+    for (const id of [...this.#scopes.keys()].filter(isOrphan)) {
+      this.#scopes.set(id, usersScope());
+      for (const message of Array.from(this.#byRun.get(id) ?? [])) {
+        message.cancel?.();
+        this.#remove(message);
+        this.#add({ ...message });
+      }
     }
   }
 
   #add(message: Message): void {
     const { runId, key } = message;
-    message.isOrphan = AsyncResource.bind(() => this.#engine.refusesCaller());
     this.#byRun.set(runId, (this.#byRun.get(runId) ?? new Set<Message>()).add(message));
     this.#byKey.set(key, message);
     const repeat = (): void => this.#add({ ...message, key: undefined });

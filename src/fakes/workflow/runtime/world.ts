@@ -16,8 +16,6 @@ export class World {
   readonly streams = new Streams();
   readonly hooks: Hooks;
   readonly queue: Queue;
-  /** The runtime's own note of the steps that this process is running. */
-  readonly runningSteps = new Map<string, unknown>();
 
   constructor(engine: Engine) {
     this.engine = engine;
@@ -56,7 +54,7 @@ export class World {
 
   /** Resolves when a run has ended. After a crash, waiting for a run is what brings the queue back. */
   untilEnded(runId: string): Promise<void> | undefined {
-    this.queue.recover(() => this.runningSteps.clear());
+    this.queue.recover(runId);
     return this.logs.get(runId)?.ended;
   }
 
