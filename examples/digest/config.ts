@@ -1,3 +1,4 @@
+import { env } from "stillport/context";
 import { z } from "zod";
 
 const baseUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
@@ -14,6 +15,8 @@ export const servicesSchema = z.object({
 });
 
 export type Services = z.output<typeof servicesSchema>;
+
+export const services = (): Services => env.parse(servicesSchema);
 
 /** All that the server needs. */
 export const serverSchema = servicesSchema.extend({

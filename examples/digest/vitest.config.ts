@@ -1,9 +1,10 @@
-import { testProjects } from "stillport/config";
+import { stillport, testProjects } from "stillport/config";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     projects: testProjects({
+      unit: { plugins: [stillport({ workflows: true })] },
       integration: {
         globalSetup: "./integration/database.setup.ts",
         // Two dev servers in one folder would overwrite each other's build.

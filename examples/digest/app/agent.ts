@@ -1,8 +1,11 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, type LanguageModel, Output } from "ai";
-import type { Ports } from "stillport";
+import { ai, clock } from "stillport/context";
+import { FatalError } from "workflow";
 import { z } from "zod";
+import { services } from "../config.js";
 import type { Page, Summary } from "./digest.js";
-import { BusyError, PermanentError } from "./failures.js";
+import { describe, tryLater } from "./failures.js";
 import { line } from "./text.js";
 
 const TIMEOUT_MS = 120_000;
@@ -17,24 +20,22 @@ const summarySchema = z.object({
   articles: z.array(z.object({ url: z.string(), summary: line })),
 });
 
-export interface AgentPorts extends Pick<Ports, "ai" | "clock"> {
-  readonly model: LanguageModel;
+function model(): LanguageModel {
+  const { DIGEST_MODEL_URL: baseURL, DIGEST_MODEL_API_KEY: apiKey, DIGEST_MODEL_ID: id } = services();
+  return createOpenAICompatible({ name: "digest", baseURL, apiKey, supportsStructuredOutputs: true })(id);
 }
 
-/** Asks the model once. A reply that is empty, cut off or of the wrong shape throws, and is worth retrying. */
-export async function summarise(
-  { ai, clock, model }: AgentPorts,
-  event: string,
-  pages: readonly Page[],
-): Promise<Summary> {
-  if (pages.length === 0) throw new PermanentError(`There is no article to summarise for "${event}"`);
+/** Asks the model once. A reply that is empty, cut off or of the wrong shape is worth retrying. */
+export async function summarise(event: string, pages: readonly Page[]): Promise<Summary> {
+  "use step";
+  if (pages.length === 0) throw new FatalError(`There is no article to summarise for "${event}"`);
   const schema = summarySchema.refine(
     ({ articles }) => pages.every((page) => articles.some(({ url }) => url === page.url)),
     "An article has no summary",
   );
   try {
     const { output } = await ai.generateText({
-      model,
+      model: model(),
       instructions: INSTRUCTIONS,
       prompt: JSON.stringify({ event, articles: pages }),
       output: Output.object({ schema }),
@@ -44,9 +45,10 @@ export async function summarise(
     });
     return output;
   } catch (error) {
-    if (!APICallError.isInstance(error)) throw error;
-    const message = `The model failed: ${error.message}`;
-    if (!error.isRetryable) throw new PermanentError(message);
-    throw new BusyError(message, error.responseHeaders?.["retry-after"]);
+    const message = `The model failed: ${describe(error)}`;
+    if (!APICallError.isInstance(error)) throw tryLater(message);
+    throw error.isRetryable
+      ? tryLater(message, error.responseHeaders?.["retry-after"])
+      : new FatalError(message);
   }
 }

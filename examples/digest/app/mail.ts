@@ -1,12 +1,13 @@
-import type { Ports } from "stillport";
-import type { DigestStore } from "../store/store.js";
+import { email, logger, random } from "stillport/context";
+import { FatalError, getStepMetadata } from "workflow";
+import { services } from "../config.js";
+import { store } from "../store/store.js";
 import type { Digest } from "./digest.js";
-import { describe, MAX_RETRIES, PermanentError } from "./failures.js";
+import { describe, tryLater } from "./failures.js";
 import { render } from "./report.js";
 
-export interface MailPorts extends Pick<Ports, "email" | "logger" | "random" | "workflow"> {
-  readonly store: DigestStore;
-}
+/** The Workflow SDK's default: a step has four attempts. */
+const MAX_RETRIES = 3;
 
 /**
  * - `refused`: the server would not take this address. A later run tries it again.
@@ -41,12 +42,9 @@ function wasNotSent({ code = "", responseCode = 0, syscall, timeoutType = "" }: 
  * or risk none. This claims the delivery before it sends, and gives the claim up only when no mail can have
  * gone. A doubtful one stays `unconfirmed` in the store, for a person to decide.
  */
-export async function mailOnce(
-  { email, logger, random, store, workflow }: MailPorts,
-  from: string,
-  digest: Digest,
-  address: string,
-): Promise<Delivery> {
+export async function mail(digest: Digest, address: string): Promise<Delivery> {
+  "use step";
+  const from = services().DIGEST_FROM;
   const claim = { eventId: digest.eventId, address, token: random.uuid() };
   const state = await store.claim(claim).catch(async (error: unknown) => {
     // The claim may have been made, and only its reply lost.
@@ -72,12 +70,12 @@ export async function mailOnce(
     const { code, command, responseCode } = failure;
     const isPermanent = responseCode === undefined ? code === "EENVELOPE" : responseCode >= 500;
     // One full mailbox must not keep the digest from everyone else.
-    const isLastTry = isPermanent || workflow.getStepMetadata().attempt > MAX_RETRIES;
+    const isLastTry = isPermanent || getStepMetadata().attempt > MAX_RETRIES;
     if (isLastTry && (command === "RCPT TO" || command === "API")) {
       logger.warn("A mail for %s was refused: %s", digest.eventId, describe(error));
       return "refused";
     }
-    throw isPermanent ? new PermanentError(describe(error)) : error;
+    throw isPermanent ? new FatalError(describe(error)) : tryLater(describe(error));
   }
   await store.confirm(claim);
   return "sent";

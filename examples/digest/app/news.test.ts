@@ -1,5 +1,6 @@
-import { describe, expect, test } from "stillport/vitest";
+import { describe, expect } from "stillport/vitest";
 import { chooseBest, fetchEvent, scrape } from "./news.js";
+import { test } from "./test.fixture.js";
 
 const listing = (name: string, publisher = name) => ({
   url: `https://pages.test/${name}`,
@@ -22,20 +23,20 @@ describe("chooseBest", () => {
 });
 
 describe("fetchEvent", () => {
-  test("drops a bad listing, and makes each title one line", async ({ ports, http }) => {
+  test("drops a bad listing, and makes each title one line", async ({ http }) => {
     const articles = [{ ...scored("a", 2), url: "ftp://pages.test/a" }, "junk", scored("b", 1)];
     http.get(EVENT, { json: { title: " A\r\nbright\0comet", articles } });
-    expect(await fetchEvent(ports, "https://news.test", "comet")).toEqual({
+    expect(await fetchEvent("comet")).toEqual({
       id: "comet",
       title: "A bright comet",
       articles: [listing("b")],
     });
   });
 
-  test("names what is wrong with a reply of the wrong shape", async ({ ports, http }) => {
+  test("names what is wrong with a reply of the wrong shape", async ({ http }) => {
     http.get(EVENT, { json: { title: "A bright comet" } });
-    await expect(fetchEvent(ports, "https://news.test", "comet")).rejects.toMatchObject({
-      name: "PermanentError",
+    await expect(fetchEvent("comet")).rejects.toMatchObject({
+      name: "FatalError",
       message: expect.stringMatching(/is not an event: .* at articles$/),
     });
   });
@@ -51,39 +52,40 @@ describe("scrape", () => {
       html: "<title>Sky</title><nav>Home</nav><script>track()</script><p>Look east.</p>",
       text: "Look east.",
     },
-  ])("reads $text", async ({ html, text }, { ports, http }) => {
+  ])("reads $text", async ({ html, text }, { http }) => {
     http.get("/a", { text: html });
-    expect(await scrape(ports, listing("a"))).toEqual({ ...listing("a"), text });
+    expect(await scrape(listing("a"))).toEqual({ ...listing("a"), text });
   });
 
-  test("keeps only the start of a long article", async ({ ports, http }) => {
+  test("keeps only the start of a long article", async ({ http }) => {
     http.get("/a", { text: "word ".repeat(2000) });
-    expect((await scrape(ports, listing("a"))).text).toHaveLength(8000);
+    expect((await scrape(listing("a"))).text).toHaveLength(8000);
   });
 
   test.for([
-    { reply: { status: 404 }, name: "PermanentError", words: "answered 404" },
-    { reply: { status: 408 }, name: "BusyError", words: "answered 408" },
-    { reply: { status: 429 }, name: "BusyError", words: "answered 429" },
-    { reply: { status: 500 }, name: "BusyError", words: "answered 500" },
-    { reply: { text: "<nav>Home</nav>" }, name: "PermanentError", words: "has no text" },
+    { reply: { status: 404 }, name: "FatalError", words: "answered 404" },
+    { reply: { status: 408 }, name: "RetryableError", words: "answered 408" },
+    { reply: { status: 429 }, name: "RetryableError", words: "answered 429" },
+    { reply: { status: 500 }, name: "RetryableError", words: "answered 500" },
+    { reply: { text: "<nav>Home</nav>" }, name: "FatalError", words: "has no text" },
     {
       reply: { body: new Uint8Array(5_000_001) },
-      name: "PermanentError",
+      name: "FatalError",
       words: "is larger than 5000000 bytes",
     },
-  ])("a page that $words is a $name", async ({ reply, name, words }, { ports, http }) => {
+  ])("a page that $words is a $name", async ({ reply, name, words }, { http }) => {
     http.get("/a", reply);
-    await expect(scrape(ports, listing("a"))).rejects.toMatchObject({
+    await expect(scrape(listing("a"))).rejects.toMatchObject({
       name,
       message: `https://pages.test/a ${words}`,
     });
   });
 
-  test("gives up on a silent server after 15 seconds", async ({ ports, http, clock }) => {
+  test("gives up on a silent server after 15 seconds", async ({ http, clock }) => {
     http.get("/a", () => new Promise(() => {}));
-    await expect(clock.run(() => scrape(ports, listing("a")))).rejects.toMatchObject({
-      name: "TimeoutError",
+    await expect(clock.run(() => scrape(listing("a")))).rejects.toMatchObject({
+      name: "RetryableError",
+      message: expect.stringContaining("timeout"),
     });
     expect(clock.monotonic()).toBe(15_000);
   });

@@ -1,16 +1,16 @@
 import { compile } from "html-to-text";
-import type { Ports } from "stillport";
+import { clock, http } from "stillport/context";
+import { FatalError } from "workflow";
 import { z } from "zod";
+import { services } from "../config.js";
 import type { Listing, NewsEvent, Page } from "./digest.js";
-import { BusyError, PermanentError } from "./failures.js";
+import { describe, tryLater } from "./failures.js";
 import { line, oneLine } from "./text.js";
 
 const TIMEOUT_MS = 15_000;
 const MOST_BYTES = 5_000_000;
 const MOST_ARTICLES = 5;
 const MOST_CHARACTERS = 8000;
-
-type NewsPorts = Pick<Ports, "clock" | "http">;
 
 const listingSchema = z.object({
   url: z.url({ protocol: /^https?$/, normalize: true }),
@@ -34,20 +34,22 @@ const toText = compile({
   ],
 });
 
-async function download({ clock, http }: NewsPorts, url: string): Promise<string> {
-  const response = await http.fetch(url, { signal: clock.timeout(TIMEOUT_MS) });
+async function download(url: string): Promise<string> {
+  const response = await http.fetch(url, { signal: clock.timeout(TIMEOUT_MS) }).catch((error: unknown) => {
+    throw tryLater(`${url} could not be reached: ${describe(error)}`);
+  });
   if (!response.ok) {
     await response.body?.cancel();
     const { status, headers } = response;
     const message = `${url} answered ${status}`;
-    if (status < 500 && status !== 408 && status !== 429) throw new PermanentError(message);
-    throw new BusyError(message, headers.get("retry-after") ?? undefined);
+    if (status < 500 && status !== 408 && status !== 429) throw new FatalError(message);
+    throw tryLater(message, headers.get("retry-after") ?? undefined);
   }
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > MOST_BYTES) throw new PermanentError(`${url} is larger than ${MOST_BYTES} bytes`);
+    if (size > MOST_BYTES) throw new FatalError(`${url} is larger than ${MOST_BYTES} bytes`);
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
@@ -65,16 +67,18 @@ export function chooseBest(listings: readonly (Listing & { readonly score: numbe
 }
 
 /** Asks the news service about an event, and chooses its articles. */
-export async function fetchEvent(ports: NewsPorts, newsUrl: string, id: string): Promise<NewsEvent> {
-  const url = `${newsUrl}/events/${id}`;
-  const { data, error } = eventSchema.safeParse(JSON.parse(await download(ports, url)));
-  if (error) throw new PermanentError(`${url} is not an event: ${oneLine(z.prettifyError(error))}`);
+export async function fetchEvent(id: string): Promise<NewsEvent> {
+  "use step";
+  const url = `${services().DIGEST_NEWS_URL}/events/${id}`;
+  const { data, error } = eventSchema.safeParse(JSON.parse(await download(url)));
+  if (error) throw new FatalError(`${url} is not an event: ${oneLine(z.prettifyError(error))}`);
   return { id, title: data.title, articles: chooseBest(data.articles.filter((each) => each !== null)) };
 }
 
 /** Reads the start of an article: the text of its `<article>`, or else of the whole page. */
-export async function scrape(ports: NewsPorts, listing: Listing): Promise<Page> {
-  const text = oneLine(toText(await download(ports, listing.url)));
-  if (!text) throw new PermanentError(`${listing.url} has no text`);
+export async function scrape(listing: Listing): Promise<Page> {
+  "use step";
+  const text = oneLine(toText(await download(listing.url)));
+  if (!text) throw new FatalError(`${listing.url} has no text`);
   return { ...listing, text: text.slice(0, MOST_CHARACTERS) };
 }

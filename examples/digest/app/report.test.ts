@@ -1,6 +1,7 @@
 import { fsErrors } from "stillport/fakes";
-import { expect, test } from "stillport/vitest";
+import { expect } from "stillport/vitest";
 import { render, saveReport } from "./report.js";
+import { test } from "./test.fixture.js";
 import { COMET } from "./world.fixture.js";
 
 test("a report lists every article, and says which could not be read", () => {
@@ -24,14 +25,14 @@ test("a report lists every article, and says which could not be read", () => {
   `);
 });
 
-test("saving makes the directory, and leaves only the report", async ({ ports, fs }) => {
-  expect(await saveReport(ports, "/reports", COMET)).toBe("/reports/comet.txt");
+test("saving makes the directory, and leaves only the report", async ({ fs }) => {
+  expect(await saveReport(COMET)).toBe("/reports/comet.txt");
   expect(fs).toHaveFiles({ "/reports/comet.txt": render(COMET) });
 });
 
-test("a write that fails leaves the old report, and no draft", async ({ ports, fs, journal }) => {
+test("a write that fails leaves the old report, and no draft", async ({ fs, journal }) => {
   fs.seed({ "/reports/comet.txt": "Old" });
   journal.on(fs.writeFile).rejects(fsErrors.diskFull(), { afterEffect: true });
-  await expect(saveReport(ports, "/reports", COMET)).rejects.toMatchObject({ code: "ENOSPC" });
+  await expect(saveReport(COMET)).rejects.toMatchObject({ code: "ENOSPC" });
   expect(fs).toHaveFiles({ "/reports/comet.txt": "Old" });
 });

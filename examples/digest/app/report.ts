@@ -1,5 +1,7 @@
 import { join } from "node:path";
-import type { Ports } from "stillport";
+import { fs } from "stillport/context";
+import { getStepMetadata } from "workflow";
+import { services } from "../config.js";
 import type { Digest } from "./digest.js";
 
 /** The digest as plain text, for the report and the mail. */
@@ -12,14 +14,12 @@ export function render({ headline, overview, articles }: Digest): string {
 }
 
 /** Writes beside the report and then renames, so that nobody ever reads half of one. Gives its path. */
-export async function saveReport(
-  { fs, workflow }: Pick<Ports, "fs" | "workflow">,
-  directory: string,
-  digest: Digest,
-): Promise<string> {
+export async function saveReport(digest: Digest): Promise<string> {
+  "use step";
+  const directory = services().DIGEST_REPORT_DIRECTORY;
   const path = join(directory, `${digest.eventId}.txt`);
   // A retry reuses its step's draft, and another run has its own.
-  const draft = `${path}.${workflow.getStepMetadata().stepId}.tmp`;
+  const draft = `${path}.${getStepMetadata().stepId}.tmp`;
   await fs.mkdir(directory, { recursive: true });
   try {
     await fs.writeFile(draft, render(digest));

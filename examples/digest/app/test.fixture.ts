@@ -1,7 +1,8 @@
 import { test as base } from "stillport/vitest";
-import { arrange, type World } from "./world.fixture.js";
+import type { InMemoryStore } from "../store/store.fake.js";
+import { arrange } from "./world.fixture.js";
 
-/** Stillport's `test`, with the application arranged on its fakes. */
-export const test = base.extend<{ world: World }>({
-  world: async ({ ports }, use) => use(await arrange(ports)),
+/** Stillport's `test`, with the application arranged on its fakes. `rows` is what the store holds. */
+export const test = base.extend<{ rows: InMemoryStore }>({
+  rows: [async ({ ports }, use) => use(await arrange(ports)), { auto: true }],
 });

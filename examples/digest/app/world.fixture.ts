@@ -1,17 +1,21 @@
 import type { FakePorts } from "stillport/fakes";
+import { start } from "workflow/api";
 import { firstSentences } from "../stand-ins/model.js";
 import { news } from "../stand-ins/news.js";
 import { InMemoryStore } from "../store/store.fake.js";
+import { store } from "../store/store.js";
 import type { Digest } from "./digest.js";
-import type { Steps } from "./orchestration.js";
-import { createSteps, type DigestPorts, mapSteps, type Settings } from "./steps.js";
+import { digestWorkflow, type RunResult } from "./workflow.js";
 
 export const ADA = "ada@example.com";
 export const BOB = "bob@example.com";
-export const SETTINGS: Settings = {
-  newsUrl: "https://news.test",
-  reportDirectory: "/reports",
-  from: "digest@example.com",
+const VARIABLES = {
+  DIGEST_NEWS_URL: "https://news.test",
+  DIGEST_MODEL_URL: "https://model.test",
+  DIGEST_MODEL_ID: "small",
+  DIGEST_SMTP_URL: "smtp://mail.test",
+  DIGEST_FROM: "digest@example.com",
+  DIGEST_REPORT_DIRECTORY: "/reports",
 };
 
 /** What a run on `comet` stores. */
@@ -38,23 +42,19 @@ export const COMET: Digest = {
   ],
 };
 
-export interface World {
-  readonly ports: DigestPorts;
-  readonly store: InMemoryStore;
-  /** As the runtime runs them: retried, and with all that crosses copied. */
-  readonly steps: Steps;
-}
+/** Starts a run, and gives its result. */
+export const runDigest = async (eventId: string): Promise<RunResult> =>
+  (await start(digestWorkflow, [eventId])).returnValue;
 
 /** The whole application on fakes. Every service works, and Ada and Bob follow both events. */
-export async function arrange(fakes: FakePorts): Promise<World> {
-  const { ai, http, journal, workflow } = fakes;
-  http.serve(SETTINGS.newsUrl, news);
+export async function arrange({ ai, env, http, journal }: FakePorts): Promise<InMemoryStore> {
+  env.set({ variables: VARIABLES });
+  http.serve(VARIABLES.DIGEST_NEWS_URL, news);
   ai.reply(({ prompt = "" }) => ({ object: firstSentences(prompt) }));
   const memory = new InMemoryStore();
   for (const eventId of ["comet", "blackout"]) {
     for (const address of [ADA, BOB]) await memory.subscribe(eventId, address);
   }
-  const store = journal.record("store", memory);
-  const ports = { ...fakes, model: ai.model, store };
-  return { ports, store, steps: mapSteps(createSteps(ports, SETTINGS), workflow.step) };
+  journal.provide(store, memory);
+  return memory;
 }

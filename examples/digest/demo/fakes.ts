@@ -1,22 +1,24 @@
 import assert from "node:assert/strict";
+import { email } from "stillport/context";
 import { ExplorationError, type Scenario, sweepFaults } from "stillport/explore";
-import { createFakePorts, type FakePorts } from "stillport/fakes";
-import { runDigest, type Steps } from "../app/orchestration.js";
+import type { FakePorts } from "stillport/fakes";
+import { getStepMetadata } from "workflow";
+import type { Digest } from "../app/digest.js";
+import { type Delivery, mail } from "../app/mail.js";
 import { assertSafe } from "../app/promises.fixture.js";
 import { render } from "../app/report.js";
-import { arrange, SETTINGS, type World } from "../app/world.fixture.js";
+import { arrange, runDigest } from "../app/world.fixture.js";
+import { store } from "../store/store.js";
 import { fit, say } from "./print.js";
 
-export async function underFakes(): Promise<void> {
-  const fakes = createFakePorts();
+export async function underFakes(fakes: FakePorts): Promise<void> {
   const { ai, clock, http, journal } = fakes;
-  const { steps } = await arrange(fakes);
+  await arrange(fakes);
   http.get("/a/tail", { status: 503 }, { times: 1 });
   ai.reply([{ error: { status: 429, headers: { "retry-after": "600" } } }]);
   say("No socket, disk or timer is touched. This time the model also asks for a ten-minute wait.\n");
 
-  const result = await clock.run(() => runDigest(steps, "comet"));
-  journal.verify();
+  const result = await clock.run(() => runDigest("comet"));
   assert.deepEqual(result, { status: "ready", report: "/reports/comet.txt", mail: { sent: 2 } });
   const calls = journal.timeline().split("\n");
   say(fit(calls.filter((call) => / {2}(http|ai|store|fs|email)\./.test(call)).join("\n")), 2);
@@ -24,21 +26,25 @@ export async function underFakes(): Promise<void> {
 }
 
 /** The mail step as most people first write it: send, and then record that it was sent. */
-function sendThenRecord({ email, workflow }: FakePorts, { store }: World): Steps["mail"] {
-  return workflow.step("mail", async (digest, address) => {
-    const claim = { eventId: digest.eventId, address, token: workflow.getStepMetadata().stepId };
-    if ((await store.claim(claim)) === "sent") return "already-sent";
-    await email.send({ from: SETTINGS.from, to: address, subject: digest.headline, text: render(digest) });
-    await store.confirm(claim);
-    return "sent";
+async function sendThenRecord(digest: Digest, address: string): Promise<Delivery> {
+  const claim = { eventId: digest.eventId, address, token: getStepMetadata().stepId };
+  if ((await store.claim(claim)) === "sent") return "already-sent";
+  await email.send({
+    from: "digest@example.com",
+    to: address,
+    subject: digest.headline,
+    text: render(digest),
   });
+  await store.confirm(claim);
+  return "sent";
 }
 
-function scenario(mailStep: (fakes: FakePorts, world: World) => Steps["mail"]): Scenario {
+function scenario(otherMail?: typeof mail): Scenario {
   return async (fakes) => {
-    const world = await arrange(fakes);
-    const run = (): Promise<unknown> => runDigest({ ...world.steps, mail: mailStep(fakes, world) }, "comet");
-    return { act: run, recover: run, check: () => assertSafe(fakes, world) };
+    await arrange(fakes);
+    if (otherMail) fakes.journal.on(mail).answers(otherMail);
+    const run = (): Promise<unknown> => runDigest("comet");
+    return { act: run, recover: run, check: () => assertSafe(fakes) };
   };
 }
 
@@ -52,9 +58,9 @@ export async function sweep(): Promise<void> {
   );
   assert.ok(failure instanceof ExplorationError, "The sweep did not find the bug");
   assert.match(failure.message, /got the digest 2 times/);
-  say(failure.message.replaceAll(/^ +\+.*/gm, fit), 2);
+  say(failure.message.split("\n=== 2 ")[0]!.replaceAll(/^ +\+.*/gm, fit), 2);
 
   say("\nThe real step never resends a mail that may have gone. Now every port is swept:");
-  const { runs } = await sweepFaults(scenario((_fakes, { steps }) => steps.mail));
+  const { runs } = await sweepFaults(scenario());
   say(`\n✓ ${runs} runs, and none sent a second mail.`);
 }

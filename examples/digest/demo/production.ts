@@ -8,18 +8,20 @@ import { drizzle } from "drizzle-orm/pglite";
 import { migrate as migratePglite } from "drizzle-orm/pglite/migrator";
 import type { Logger } from "stillport";
 import { createNodePorts } from "stillport/adapters";
+import { withPorts } from "stillport/context";
 import { z } from "zod";
 import { EVENT_ID } from "../app/digest.js";
-import { runDigest, type RunResult } from "../app/orchestration.js";
+import type { RunResult } from "../app/workflow.js";
+import { runDigest } from "../app/world.fixture.js";
 import { servicesSchema } from "../config.js";
 import { startStandIns } from "../stand-ins/servers.js";
 import { migrations } from "../store/migrations.js";
 import type { Database } from "../store/store.drizzle.js";
-import { connectPostgres, wire } from "../wiring.js";
-import { stepsInProcess } from "./in-process.js";
+import { adaptersFor, connectPostgres } from "../wiring.js";
 import { say } from "./print.js";
 
-const { env, fs } = createNodePorts();
+const node = createNodePorts();
+const { env, fs } = node;
 
 const demoSchema = servicesSchema.extend({
   DIGEST_DATABASE_URL: z.string().min(1).optional(),
@@ -36,7 +38,7 @@ type Defer = (cleanUp: () => Promise<void>) => void;
 
 async function openDatabase(url: string | undefined, defer: Defer): Promise<Database> {
   if (url) {
-    const db = connectPostgres(url, logger);
+    const db = connectPostgres(url);
     defer(() => db.$client.end());
     await migratePostgres(db, migrations);
     return db;
@@ -72,7 +74,7 @@ function introduce(): void {
   ] as const;
   for (const [name, variable, local] of services)
     say(name.padEnd(10) + (isSet(variable) ? `yours, from ${variable}` : local));
-  say("Steps     retried in this process; the integration tests use the Workflow runtime");
+  say("Steps     the Workflow runtime, with its runs in memory and its waits in real time");
   say("\nEnvironment variables point the same wiring at real services: see examples/README.md.");
 }
 
@@ -93,18 +95,23 @@ async function runTwice(defer: Defer): Promise<void> {
   );
   defer(standIns.close);
   const directory = await fs.mkdtemp(join(tmpdir(), "digest-"));
-  // On exit, so that Ctrl-C leaves nothing behind either.
-  process.once("exit", () => fs.rmSync(directory, { recursive: true }));
+  defer(() => fs.rm(directory, { recursive: true }));
 
   const defaults = { ...standIns.variables, DIGEST_REPORT_DIRECTORY: directory };
-  const config = env.parse(z.preprocess((given: object) => ({ ...defaults, ...given }), demoSchema));
-  const { ports, settings } = wire(config, await openDatabase(config.DIGEST_DATABASE_URL, defer));
-  const steps = stepsInProcess({ ...ports, logger }, settings);
+  // oxlint-disable-next-line stillport/no-ambient-access -- the steps read the real environment
+  Object.assign(process.env, { ...defaults, ...process.env });
+  const config = env.parse(demoSchema);
+  const ports = {
+    ...node,
+    ...adaptersFor(config, await openDatabase(config.DIGEST_DATABASE_URL, defer)),
+    logger,
+  };
   const eventId = config.DIGEST_DEMO_EVENT;
+  const run = (): Promise<RunResult> => withPorts(ports, () => runDigest(eventId));
   await ports.store.subscribe(eventId, config.DIGEST_DEMO_TO);
 
   say(`\nThe first run, on the event "${eventId}":`);
-  const first = await runDigest(steps, eventId);
+  const first = await run();
   tell(first);
   assert.equal(first.status, "ready", "No article could be read");
   assert.deepEqual(
@@ -117,7 +124,7 @@ async function runTwice(defer: Defer): Promise<void> {
 
   say("\nThe second run:");
   const [stored, requests] = [await ports.store.find(eventId), standIns.traffic.length];
-  const second = await runDigest(steps, eventId);
+  const second = await run();
   tell(second);
   assert.deepEqual(await ports.store.find(eventId), stored);
   assert.deepEqual(second.status === "ready" && Object.keys(second.mail), ["already-sent"]);

@@ -5,7 +5,7 @@ import { connectPostgres } from "../wiring.js";
 
 /** Brings the test database's tables up to date, before any test runs. */
 export default async function setup(): Promise<void> {
-  const db = connectPostgres(requireLocalDatabase(process.env.TEST_DATABASE_URL), console);
+  const db = connectPostgres(requireLocalDatabase(process.env.TEST_DATABASE_URL));
   try {
     await migrate(db, migrations);
   } finally {

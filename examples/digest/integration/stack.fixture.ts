@@ -55,7 +55,7 @@ interface Stack {
 export const test = base.extend<Stack>({
   db: [
     async ({}, use) => {
-      const db = connectPostgres(databaseUrl(), console);
+      const db = connectPostgres(databaseUrl());
       await use(db);
       await db.$client.end();
     },

@@ -1,3 +1,4 @@
+import { definePort } from "stillport/context";
 import type { Digest } from "../app/digest.js";
 
 /** One attempt's right to mail one subscriber. */
@@ -23,3 +24,6 @@ export interface DigestStore {
   /** Lets another attempt claim the delivery. It does nothing unless the token holds the claim. */
   release(claim: Claim): Promise<void>;
 }
+
+/** The Drizzle adapter in production, and whatever a test provides. */
+export const store = definePort<DigestStore>("store");

@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { defineHandler, HTTPError } from "nitro/h3";
-import { createNodeEnv } from "stillport/adapters";
+import { env } from "stillport/context";
 import { serverSchema } from "../../config.js";
 
 const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
-const expected = hash(`Bearer ${createNodeEnv().parse(serverSchema).DIGEST_API_TOKEN}`);
+const expected = hash(`Bearer ${env.parse(serverSchema).DIGEST_API_TOKEN}`);
 
 /** A run spends money and sends mail, so it takes a token. The Workflow runtime's own routes are left to it. */
 export default defineHandler(({ req, url }) => {

@@ -2,7 +2,7 @@ import { defineHandler, readValidatedBody } from "nitro/h3";
 import { start } from "workflow/api";
 import { z } from "zod";
 import { EVENT_ID } from "../../../app/digest.js";
-import { digestWorkflow } from "../../workflows/digest.js";
+import { digestWorkflow } from "../../../app/workflow.js";
 
 /** Starts a run, and answers without waiting for it. */
 export default defineHandler(async (event) => {
