@@ -18,7 +18,7 @@ const LAYERS = {
   bridge: ["ports", "options", "scope", "port-logic", "engine", "fakes"],
   assertions: ["ports", "options", "port-logic", "engine", "fakes"],
   explore: ["ports", "options", "scope", "engine", "fakes"],
-  harness: ["options", "engine"],
+  harness: ["options", "port-logic", "engine"],
   vitest: ["ports", "options", "scope", "engine", "fakes", "assertions"],
   config: ["options"],
   lint: ["config"],

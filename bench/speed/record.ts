@@ -1,4 +1,4 @@
-import { type Act, repeat, same, type Workloads } from "../workload.ts";
+import { type Act, same, type Workloads } from "../workload.ts";
 
 interface User {
   id: number;
@@ -6,20 +6,28 @@ interface User {
   tags: string[];
 }
 
-const save = (user: User): number => user.id;
+const save = async (user: User): Promise<number> => user.id;
 
 function calls(count: number, repo: { save: typeof save }): Act {
-  return repeat(count, (id) => same(repo.save({ id, name: "Ada", tags: ["a", "b"] }), id));
+  return async () => {
+    for (let id = 0; id < count; id++) same(await repo.save({ id, name: "Ada", tags: ["a", "b"] }), id);
+    return count;
+  };
+}
+
+async function spy(): Promise<typeof save> {
+  const { vi } = await import("vitest");
+  vi.clearAllMocks(); // Vitest would otherwise keep the calls of every earlier batch.
+  return vi.fn(save);
 }
 
 export const workloads: Workloads = {
   async "call Stillport"(count) {
     return calls(count, (await import("stillport/fakes")).createFakePorts().journal.record("repo", { save }));
   },
-  async "call vi.fn"(count) {
-    const { vi } = await import("vitest");
-    vi.clearAllMocks(); // Vitest would otherwise keep the calls of every earlier batch.
-    return calls(count, { save: vi.fn(save) });
+  "call vi.fn": async (count) => calls(count, { save: await spy() }),
+  async "call vi.fn and structuredClone"(count) {
+    const spied = await spy();
+    return calls(count, { save: (user) => spied(structuredClone(user)) });
   },
-  "call structuredClone alone": (count) => calls(count, { save: (user) => save(structuredClone(user)) }),
 };

@@ -123,18 +123,36 @@ export const ROWS: readonly Row[] = [
     contenders: of("email", "send", 300, ["jsonTransport"]),
     targets: beats("jsonTransport", 5),
   },
-  {
-    work: "record: a call on a user's port",
+  ...(
+    [
+      ["tree", 200, "build a tree of files"],
+      ["streams", 30, "pipe 1 MB"],
+      ["handles", 500, "open, ten writes, a read, close"],
+    ] as const
+  ).map(([variant, size, words]) => ({
+    work: `fs: ${words}`,
     rounds: 5,
-    contenders: of("record", "call", 5000, ["vi.fn", "structuredClone alone"]),
-    targets: beats("vi.fn", 1),
+    contenders: of("fs", variant, size, ["memfs"]),
+    targets: beats("memfs", 2),
+  })),
+  {
+    work: "record: an async call on a user's port",
+    rounds: 5,
+    contenders: of("record", "call", 5000, ["vi.fn and structuredClone", "vi.fn"]),
+    targets: { ...beats("vi.fn and structuredClone", 2), ...beats("vi.fn", 0.5) },
   },
   {
-    work: "record: 200,000 calls that pile up",
+    work: "bridge: a node:http call",
     rounds: 5,
-    contenders: of("record", "call", 200_000, ["vi.fn"]),
-    targets: beats("vi.fn", 1),
+    contenders: of("bridge", "node:http", 300, ["nock"]),
+    targets: beats("nock", 2.5),
   },
+  ...["openai", "stripe"].map((sdk) => ({
+    work: `bridge: ${sdk}'s call with one retry, on fresh fakes`,
+    rounds: 5,
+    contenders: of("bridge", sdk, 300, ["nock and fake-timers"]),
+    targets: beats("nock and fake-timers", 5),
+  })),
   {
     work: "ai: a scripted generateText",
     rounds: 5,

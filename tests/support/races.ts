@@ -1,6 +1,6 @@
 import type { FakeClock } from "stillport/fakes";
 
-/** How often each race is run. `RACES=200` gives the full figure; `.ci/run` uses it. */
+/** How often each race is run. For a long look, set `RACES=200`. */
 export const RACES: number = Number(process.env.RACES ?? 5);
 
 /** Races `work` against a virtual timeout of five seconds and gives the winners. */

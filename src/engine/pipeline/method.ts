@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { isEagerPromise, isObject, isPlainPromise, isThenable } from "../values/objects.js";
 import type { Snapshot } from "../values/snapshot.js";
 import { type CallDetails, CallLog, Entry, success } from "./call.js";
@@ -144,7 +145,8 @@ export class Method {
     const answer = new Promise((resolve, reject) => {
       result.then(
         (value) => turns.together(() => resolve(succeed(value))),
-        (error: unknown) => turns.together(() => reject(this.#noteFailure(call, error))),
+        // If nothing handles it, Node tells of it in the context that rejected it, and a turn has none.
+        (error: unknown) => turns.together(AsyncResource.bind(() => reject(this.#noteFailure(call, error)))),
       );
     });
     this.#lastAnswer = { of: result, as: answer };

@@ -98,12 +98,12 @@ export class RealWaits {
   ): string | undefined {
     if (next === Infinity || !busy.every(({ openEnded }) => openEnded)) return undefined;
     for (const activity of busy) {
-      const { openEnded, events, name } = activity;
+      const { openEnded, events, name, isShared } = activity;
       const until =
         this.#silenceOf(activity) ?? (silentMs >= this.#budget ? elapsed + this.#budget : undefined);
       if (until === undefined) continue;
       this.#silent.set(openEnded!, { events, until: next <= until ? until : Infinity });
-      if (next <= until) continue;
+      if (next <= until || isShared) continue;
       return (
         `The clock waited ${duration(this.#budget)} of real time for ${name}, and cannot tell whether it is still at work. ` +
         "If it is, wrap the work in clock.holdFor(() => …), record its client with { real: true }, or raise `limits.realWaitMs`. " +

@@ -4,7 +4,7 @@
  * Code is *idle* when its microtasks and ticks have run, no fake call waits for its turn, and none of
  * its immediates, fs, crypto, zlib or dns jobs, imports, child processes, workers or sockets is at work.
  */
-import { currentScope, type Scope, type ScopeHost } from "../../scope/index.js";
+import { currentScope, runningHosts, type Scope, type ScopeHost } from "../../scope/index.js";
 import { jobs, type RealTimer, timers, watchResources } from "./async-resources.js";
 import { children, watchChildren } from "./children.js";
 import { type Connection, connections, watchConnections } from "./connections.js";
@@ -16,6 +16,8 @@ export interface Activity {
   readonly name: string;
   /** What it is, if it may never end: a connection, a process or a worker. */
   readonly openEnded?: object | undefined;
+  /** Only another test is known to use it, so its silence is that test's problem. */
+  readonly isShared?: boolean;
   /** Grows as it makes progress. */
   readonly events?: number;
 }
@@ -25,6 +27,13 @@ export interface Sight {
   readonly busy: readonly Activity[];
   /** The program's real timers. */
   readonly timers: readonly RealTimer[];
+}
+
+/** A connection that holds this clock, and the order of its latest use. */
+interface Use {
+  readonly connection: Connection;
+  readonly order: number;
+  readonly isShared: boolean;
 }
 
 const NOTHING: Sight = { busy: [], timers: [] };
@@ -62,7 +71,7 @@ export class RealWork {
     const firstServed = Math.min(...served.map(({ order }) => order));
     const isOurs = (work: Origin): boolean => this.#owns(work) || (!work.scope && work.order > firstServed);
     const ourTimers = timers.list().filter((timer) => isOurs(timer) && isProgramsTimer(timer));
-    const isServing = ({ connection, order }: (typeof used)[number]): boolean =>
+    const isServing = ({ connection, order }: Use): boolean =>
       connection.peer !== undefined &&
       connection.isOutstanding &&
       ourTimers.some((timer) => timer.order > order && timer.ms <= this.#longestServerTimer);
@@ -74,7 +83,8 @@ export class RealWork {
         .map((child) => ({ name: child.name, openEnded: child.isFinite ? undefined : child })),
       ...used
         .filter((use) => use.connection.isBusy || isServing(use))
-        .map(({ connection }) => ({
+        .map(({ connection, isShared }) => ({
+          isShared,
           name: connection.name,
           openEnded: connection,
           events: connection.events,
@@ -87,11 +97,18 @@ export class RealWork {
     return scope?.host === this.#host || (order > this.#order && scope === this.#caller);
   }
 
-  /** A pool that is older than the test writes some of the test's queries from no scope. */
-  #useOf(connection: Connection): { connection: Connection; order: number } | undefined {
-    const orders = [...connection.users.values()]
-      .filter((use) => this.#owns(use) || (!use.scope && use.order > this.#order))
-      .map(({ order }) => order);
-    return orders.length > 0 ? { connection, order: Math.max(...orders) } : undefined;
+  /**
+   * A pool may write the test's queries from another scope, or keep them waiting behind another test's.
+   * So a connection to another process holds the clock whichever running code uses it.
+   */
+  #useOf(connection: Connection): Use | undefined {
+    const isCurrent = ({ scope, order }: Origin): boolean =>
+      connection.peer
+        ? !scope && order > this.#order
+        : order > this.#order || runningHosts().has(scope?.host as ScopeHost);
+    const uses = [...connection.users.values()].filter((use) => this.#owns(use) || isCurrent(use));
+    if (uses.length === 0) return undefined;
+    const isShared = uses.every((use) => use.scope && !this.#owns(use));
+    return { connection, isShared, order: Math.max(...uses.map(({ order }) => order)) };
   }
 }

@@ -364,6 +364,8 @@ export class VirtualTime {
 
   /** A real timer takes its place in virtual time as it fires, unless time is standing still for other real work. */
   readonly #onRealTimer = (timer: RealTimer): void => {
+    const known = this.#waits.placeOf(timer);
+    if (known && known.due <= this.elapsed && known.firesAt === timer.firesAt) return this.turns.wake();
     const sight = this.#work.look();
     const first = this.#waits.firstTimer(sight, this.elapsed);
     const fired = this.#waits.placeOf(timer);

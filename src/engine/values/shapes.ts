@@ -19,6 +19,12 @@ const HOLE = Symbol("hole");
 /** Bytes are kept in pieces of this size, so that a small change keeps a small piece. */
 const PIECE = 65_536;
 
+// It tells a getter from a value without making a descriptor.
+const lookUpGetter = (Object.prototype as { __lookupGetter__(key: PropertyKey): unknown }).__lookupGetter__;
+
+export const isGetter = (owner: object, key: PropertyKey): boolean =>
+  lookUpGetter.call(owner, key) !== undefined;
+
 function inPairs(members: readonly unknown[], use: (key: never, value: never) => unknown): void {
   for (let at = 0; at < members.length; at += 2) use(members[at] as never, members[at + 1] as never);
 }
@@ -26,10 +32,10 @@ function inPairs(members: readonly unknown[], use: (key: never, value: never) =>
 const fields = (): Shape<Record<PropertyKey, unknown>> => ({
   read(value) {
     const members: unknown[] = [];
-    for (const key of Reflect.ownKeys(value)) {
-      const field = Object.getOwnPropertyDescriptor(value, key)!;
-      if (field.enumerable) members.push(key, "value" in field ? field.value : GETTER);
-    }
+    for (const key of Object.keys(value)) members.push(key, isGetter(value, key) ? GETTER : value[key]);
+    for (const key of Object.getOwnPropertySymbols(value))
+      if (Object.prototype.propertyIsEnumerable.call(value, key))
+        members.push(key, isGetter(value, key) ? GETTER : value[key]);
     return members;
   },
   create: (_members, prototype) => Object.create(prototype) as object,

@@ -1,14 +1,11 @@
 import { types } from "node:util";
 import { PORT } from "./brand.js";
 import { isObject } from "./objects.js";
-import { BYTES, GETTER, INSTANCE, type Shape, shapeOf, viewOf } from "./shapes.js";
+import { BYTES, GETTER, INSTANCE, isGetter, type Shape, shapeOf, viewOf } from "./shapes.js";
 import { Versioned } from "./versioned.js";
 
 /** Literals with no more members than this in all are copied outright, which is quicker than tracking them. */
 const SMALL = 64;
-
-// It tells a getter from a value without making a descriptor.
-const lookUpGetter = (Object.prototype as { __lookupGetter__(key: string): unknown }).__lookupGetter__;
 
 /** A large value as it was at one moment. It is rebuilt each time that it is read. */
 export class Kept<T> {
@@ -78,7 +75,7 @@ export class History {
       return (value as unknown[]).map((item) => (isObject(item) ? this.#copySmall(item) : item));
     }
     if (prototype !== Object.prototype || PORT in value) return this.#copyLeaf(value, prototype);
-    for (const key in value) if (--this.#room < 0 || lookUpGetter.call(value, key)) return (this.#room = -1);
+    for (const key in value) if (--this.#room < 0 || isGetter(value, key)) return (this.#room = -1);
     const copy: Record<string, unknown> = { ...value };
     for (const key in copy) {
       const member = copy[key];

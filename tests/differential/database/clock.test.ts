@@ -4,7 +4,7 @@ import { knex } from "knex";
 import { Kysely, PostgresDialect, sql as kyselySql } from "kysely";
 import { Pool } from "pg";
 import postgres from "postgres";
-import { expect, test } from "stillport/vitest";
+import { describe, expect, test } from "stillport/vitest";
 import { afterAll, beforeAll } from "vitest";
 import { winners } from "../../support/races.js";
 import { DATABASE_URL } from "./url.js";
@@ -35,6 +35,15 @@ test.for(
     expect([await winners(clock, work), clock.monotonic()]).toEqual([["work"], 0]);
   },
 );
+
+describe.concurrent("tests that queue for one connection", () => {
+  const narrow = new Pool({ connectionString: DATABASE_URL, max: 1 });
+  afterAll(() => narrow.end());
+
+  test.for([1, 2, 3, 4])("%i never loses to a virtual timeout", async (_n, { clock }) => {
+    expect(await winners(clock, () => narrow.query("select pg_sleep(0.005)"))).toEqual(["work"]);
+  });
+});
 
 type Opened = [work: () => PromiseLike<unknown>, close: () => Promise<unknown>];
 const newPool = () => new Pool({ connectionString: DATABASE_URL });
