@@ -3,12 +3,19 @@ import { join } from "node:path";
 import { BENCH, run, type Sample } from "../sample.ts";
 
 const CONFIGS = {
-  isolated: "export default { test: { isolate: true } };",
-  shared: "export default { test: { isolate: false } };",
+  isolated: "export default { test: { isolate: true, setupFiles } };",
+  shared: "export default { test: { isolate: false, setupFiles } };",
   sorted: `import { testProjects } from "stillport/config";
-           export default { test: { projects: testProjects() } };`,
+           export default { test: { projects: testProjects(), setupFiles } };`,
 };
-const PROGRAMS = ["report-ports.ts", "report-globals.ts", "mocks.ts"];
+const PROGRAMS = [
+  "report-ports.ts",
+  "report-globals.ts",
+  "mocks.ts",
+  "shop-app.ts",
+  "shop-clients.ts",
+  "shop-setup.ts",
+];
 
 /** Runs Vitest on copies of a file in suite/, and gives its output and the time of the whole command. */
 export function vitest(
@@ -23,7 +30,11 @@ export function vitest(
   const copy = (from: string, to: string): void => copyFileSync(join(BENCH, "suite", from), join(root, to));
   for (const name of PROGRAMS) copy(name, name);
   for (let index = 0; index < files; index++) copy(`${template}.ts`, `${index}.test.ts`);
-  writeFileSync(join(root, "vitest.config.js"), CONFIGS[mode]);
+  const setupFiles = template.startsWith("shop-") ? ["./shop-setup.ts"] : [];
+  writeFileSync(
+    join(root, "vitest.config.js"),
+    `const setupFiles = ${JSON.stringify(setupFiles)};\n${CONFIGS[mode]}`,
+  );
 
   const command = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--root", root];
   const start = performance.now();

@@ -1,4 +1,5 @@
 // What the files in one worker share, and how to put it back as it was.
+import { types } from "node:util";
 
 type Fields = Record<string, PropertyDescriptor | undefined>;
 
@@ -35,10 +36,15 @@ function isSame(owner: object, before: PropertyDescriptor, now: PropertyDescript
   return now.get ? now.get === before.get : Object.is(before.get.call(owner), now.value);
 }
 
-/** Node's and Vitest's own bookkeeping, and the registries that libraries start when they are first loaded. */
+/** Members of `process` that Node, graceful-fs and signal-exit wrap once, when they are first loaded. */
+const WRAPPED_ONCE = ["chdir", "emit", "reallyExit"];
+const realCwd = process.cwd.bind(process);
+
+/** Node's, Vitest's and Stillport's own bookkeeping, and what libraries set up when they are first loaded. */
 function isBookkeeping(owner: object, key: string, value: unknown): boolean {
-  // Node wraps `chdir` when `node:worker_threads` is first loaded.
-  if (owner === process) return key.startsWith("_") || key === "exitCode" || key === "chdir";
+  if (owner === AbortSignal) return key === "timeout" && types.isProxy(value);
+  if (owner === process && key === "cwd") return typeof value === "function" && value() === realCwd();
+  if (owner === process) return key.startsWith("_") || key === "exitCode" || WRAPPED_ONCE.includes(key);
   if (owner === process.env) return key.startsWith("VITEST_");
   return (
     owner === globalThis && key.startsWith("__") && (Object(value) === value || key.startsWith("__vitest"))

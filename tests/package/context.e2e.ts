@@ -104,10 +104,20 @@ describe("in production", () => {
     expect(output).toBe("wired scoped true\n");
   });
 
-  test.for(["browser", "neutral", "node"] as const)("definePort bundles for %s with no import left", async (platform) => {
-    const contents = 'export { definePort } from "stillport/context";';
-    const stdin = { contents, resolveDir: project.dir };
-    const { metafile } = await build({ stdin, platform, bundle: true, format: "esm", metafile: true, write: false });
-    expect(Object.values(metafile.outputs).flatMap(({ imports }) => imports)).toEqual([]);
-  });
+  test.for(["browser", "neutral", "node"] as const)(
+    "definePort bundles for %s with no import left",
+    async (platform) => {
+      const contents = 'export { definePort } from "stillport/context";';
+      const stdin = { contents, resolveDir: project.dir };
+      const { metafile } = await build({
+        stdin,
+        platform,
+        bundle: true,
+        format: "esm",
+        metafile: true,
+        write: false,
+      });
+      expect(Object.values(metafile.outputs).flatMap(({ imports }) => imports)).toEqual([]);
+    },
+  );
 });

@@ -42,6 +42,7 @@ const HIDDEN = `
     put([globalThis][0], { fetch: 1 });
     put(Date, { now: () => 1 });
     new Headers();
+    put(process, { cwd: process.cwd.bind(process) });
   });`;
 const FORCED = `
   import { expect, test } from "stillport/vitest";
