@@ -72,14 +72,15 @@ test("every drift that loses a value is caught", () => {
   expect(losing.map(({ named }) => named.length > 0)).toEqual(Array(7).fill(true));
 });
 
-test("docs/schemas.md lists each drift as it was measured", () => {
+test("docs/schemas.md counts the drifts as they were measured", () => {
   const page = readFileSync(new URL("../../docs/schemas.md", import.meta.url), "utf8");
-  const listed = Array.from(page.matchAll(/^\| (.+) \| (.+) \| (fails|passes) \|$/gm), (line) =>
-    line.slice(1),
+  const listed = Array.from(page.matchAll(/^\| (\d+) \| .+ \| (.+) \| (fails|passes) \|$/gm)).flatMap(
+    ([, count, insert, verdict]) => Array<string>(Number(count)).fill(`${insert}: ${verdict}`),
   );
-  expect(listed).toEqual(
-    drifts.map(({ change, insert, named }) => [change, insert, named.length > 0 ? "fails" : "passes"]),
-  );
+  const measured = drifts
+    .filter(({ change }) => change !== "None")
+    .map(({ insert, named }) => `${insert}: ${named.length > 0 ? "fails" : "passes"}`);
+  expect(listed.sort()).toEqual(measured.sort());
 });
 
 test("a renamed optional column fails the old mapper, and the stale key is named", () => {

@@ -51,7 +51,7 @@ export function tableWith(changes: Record<string, pg.PgColumnBuilderBase | undef
 }
 
 export interface Drift {
-  /** As the table in docs/schemas.md words it. */
+  /** What changed, in words. */
   change: string;
   columns?: Record<string, pg.PgColumnBuilderBase | undefined>;
   /** A change that is made in the database alone. */
