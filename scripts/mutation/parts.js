@@ -19,13 +19,19 @@ export const PARTS = {
   config: part("config"),
   harness: part("harness"),
   context: part("context"),
-  bridge: part("bridge"),
+  // It patches the platform as it loads, which cannot be undone, so each mutant gets a worker of its own.
+  bridge: { ...part("bridge"), tests: ["tests/bridge/{http,random,timers}.test.ts"], needsNewWorker: true },
 };
+
+/** The part that this process works on. */
+export const currentPart = () => PARTS[process.env.MUTATION_PART];
 
 /** Code whose job is to work on real files, processes or sockets. It is not mutated; tests/ covers it. */
 export const REAL_CODE = [
   "src/harness/{port,probe,process-group,seed-env,server,server-setup}.ts",
-  "src/config/unit.ts",
+  "src/config/{unit,workflows,workflow-cache,workflow-compiler}.ts",
+  "src/engine/time/{children,connections}.ts",
+  "src/engine/pipeline/seal.ts",
 ];
 
 /** These take most of a second, so they run only for a mutant that no other test reaches. */

@@ -43,7 +43,7 @@ function mutate(name) {
     // This only ends a loop that never yields. The worker ends a test that hangs.
     timeoutMS: 30_000,
     maxTestRunnerReuse: 500,
-    ignorePatterns: ["/*", "!/src", "!/scripts", "!/package.json", "!/tsconfig.json"],
+    ignorePatterns: ["/*", "!/src", "!/scripts", "!/tests", "!/package.json", "!/tsconfig.json"],
     // Stryker needs TypeScript's JavaScript API to rewrite a tsconfig, and TypeScript 7 has none.
     tsconfigFile: "none",
     disableTypeChecks: false,

@@ -1,10 +1,12 @@
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
-import { PARTS } from "./parts.js";
+import { currentPart } from "./parts.js";
 
 export default defineConfig({
   cacheDir: ".vite",
+  resolve: { alias: [{ find: /^stillport\/(\w+)$/, replacement: resolve("src/$1/index.ts") }] },
   test: {
-    include: PARTS[process.env.MUTATION_PART].tests,
+    include: currentPart().tests,
     runner: "scripts/mutation/worker.js",
     pool: "threads",
     isolate: false,

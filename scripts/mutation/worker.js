@@ -5,7 +5,7 @@ import { BroadcastChannel } from "node:worker_threads";
 import { startTests } from "@vitest/runner";
 import { inject, TestRunner } from "vitest";
 import { confine } from "./confine.js";
-import { SLOW_TESTS } from "./parts.js";
+import { currentPart, SLOW_TESTS } from "./parts.js";
 
 // Taken now, before a test can lead it to a virtual clock.
 const { setImmediate } = timers;
@@ -55,6 +55,8 @@ export default class MutationRunner extends TestRunner {
   #isLoaded = false;
   #reloads = 0;
   #endIfOverdue;
+  /** The tests of this run that asked for something real. Their results count neither way. */
+  #refused = new Set();
 
   /** Answers requests in place of the run that Vitest asked for, until this worker is no longer fit to. */
   async onBeforeCollect() {
@@ -62,7 +64,7 @@ export default class MutationRunner extends TestRunner {
     this.onBeforeCollect = this.onCollectStart = this.onCollected = this.onTaskUpdate = undefined;
     for (const event of ["unhandledRejection", "uncaughtException"])
       process.removeAllListeners(event).on(event, (error) => this.#run.fail(`Unhandled: ${error?.message}`));
-    confine();
+    confine(() => this.#refused.add(stryker.currentTestId));
     // Started outside any test, so that no test's clock waits for it.
     setInterval(() => this.#endIfOverdue?.(), 100).unref();
     const channel = new BroadcastChannel("mutation");
@@ -71,7 +73,7 @@ export default class MutationRunner extends TestRunner {
       const { data } = await new Promise((resolve) => (channel.onmessage = resolve));
       try {
         const result = await this[data.method](data.options);
-        isLast = this.#reloads >= RELOADS_PER_WORKER || (await isSpinning());
+        isLast = currentPart().needsNewWorker || this.#reloads >= RELOADS_PER_WORKER || (await isSpinning());
         channel.postMessage({ result, isLast });
       } catch (error) {
         channel.postMessage({ error });
@@ -97,6 +99,11 @@ export default class MutationRunner extends TestRunner {
   onAfterRunTask(test) {
     super.onAfterRunTask(test);
     stryker.currentTestId = undefined;
+    if (this.#refused.has(keyOf(test))) {
+      test.result.state = "skip";
+      delete stryker.mutantCoverage?.perTest[keyOf(test)];
+      return;
+    }
     this.#run.finished.push(test);
     if (test.result.state === "fail") this.#run.fail(test.result.errors[0].message, test);
   }
@@ -117,7 +124,8 @@ export default class MutationRunner extends TestRunner {
 
   async mutantRun({ activeMutant, hitLimit, mutantActivation, sandboxFileName, testFilter }) {
     this.config.includeTaskLocation = false;
-    if (!this.#isLoaded) await this.#test(this.#everything(NO_TESTS));
+    const { needsNewWorker } = currentPart();
+    if (!this.#isLoaded && !needsNewWorker) await this.#test(this.#everything(NO_TESTS));
     this.#isLoaded = true;
     const files = testFilter ? filesOf(testFilter) : this.#everything(QUICK_TESTS);
     const isNear = ({ filepath }) => dirname(filepath) === dirname(sandboxFileName);
@@ -125,9 +133,9 @@ export default class MutationRunner extends TestRunner {
     files.sort((a, b) => isOwn(b) - isOwn(a) || isNear(b) - isNear(a));
     const mutated = () => this.#test(files, activeMutant.id, hitLimit);
 
-    let run = mutantActivation === "static" ? undefined : await mutated();
+    let run = mutantActivation === "static" && !needsNewWorker ? undefined : await mutated();
     // Modules keep state, such as a cache. It may hide this mutant, or hold the damage of an earlier one.
-    const isSound = run && (run.failure ? await this.#passes(run.failure) : run.hits > 0);
+    const isSound = needsNewWorker || (run && (run.failure ? await this.#passes(run.failure) : run.hits > 0));
     if (!isSound) {
       this.#reloads++;
       this.#unload(sandboxFileName);
@@ -158,6 +166,7 @@ export default class MutationRunner extends TestRunner {
 
   async #test(files, activeMutant, hitLimit) {
     const run = (this.#run = new Run());
+    this.#refused.clear();
     Object.assign(stryker, { activeMutant, hitLimit, hitCount: activeMutant && 0 });
     for (const file of files) {
       this.#unload(file.filepath);

@@ -47,6 +47,7 @@ describe("an item that nothing could match is refused, alone, under .not and ins
       { url: "localhost:3000/a" },
       '"url", which must be a whole http or https URL, or a URL object.',
     ],
+    ["toHaveRequested", { url: "httpx://a.test" }, '"url"'],
     ["toHaveRequested", { url: /users/ }, '"url"'],
     ["toHaveRequested", { url, method: "Get" }, '"method", which must be a method in capitals.'],
     [

@@ -74,6 +74,9 @@ const shared = { a: 1 };
 
 test.for<[string, unknown, unknown]>([
   ["zeros of either sign", 0, -0],
+  ["objectContaining and an absent field", expect.objectContaining({ a: undefined }), {}],
+  ["objectContaining and a symbol's field", expect.objectContaining({ [KEY]: 1 }), { [KEY]: 2 }],
+  ["not.objectContaining", expect.not.objectContaining({ a: P.number }), { a: 1 }],
   ["symbols' fields", { [KEY]: 1 }, { [KEY]: 2 }],
   ["an extra symbol", {}, { [KEY]: 1 }],
   ["a missing symbol", { [KEY]: 1 }, {}],

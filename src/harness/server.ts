@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { offBridge } from "../port-logic/off-bridge.js";
 import { describeFailure, redactorFor } from "./failure.js";
 import { capture, Tail } from "./output.js";
 import { claimPort, releasePort } from "./port.js";
@@ -83,7 +84,7 @@ async function startOn(port: number, options: ServerOptions): Promise<RunningSer
     );
   }
   let stopped: Promise<void> | undefined;
-  const stop = (): Promise<void> => (stopped ??= end(graceMs));
+  const stop = (): Promise<void> => (stopped ??= offBridge(() => end(graceMs)));
   return { url, port, output: () => both.text, stop, [Symbol.asyncDispose]: stop };
 }
 
@@ -93,6 +94,9 @@ async function startOn(port: number, options: ServerOptions): Promise<RunningSer
  */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   checkOptions("startServer", options);
-  const port = await claimPort(options.port ?? 0);
-  return startOn(port, options).finally(() => releasePort(port));
+  // The server is real, so its probes and waits must be too.
+  return offBridge(async () => {
+    const port = await claimPort(options.port ?? 0);
+    return startOn(port, options).finally(() => releasePort(port));
+  });
 }

@@ -13,17 +13,16 @@ import {
   membersOf,
   type Pattern,
   runP,
+  stated,
   stretch,
+  wantsFields,
 } from "./patterns.js";
 
 export * from "./patterns.js";
 
-/** Vitest's containers take testers for their members, which is how a `P` pattern works inside one. */
-const TESTERS = [(expected: unknown, actual: unknown): boolean => matches(expected, actual)] as never;
-
+/** Vitest's two containers are opened here, so that a `P` pattern works inside one, and each member has its own form. */
 function satisfies(pattern: Pattern<unknown>, actual: unknown): boolean {
   if (isList(actual)) {
-    // Done here, so that each item is compared in the form that its own pattern asks for.
     const isThere = (item: unknown): boolean =>
       firstOf(actual.length, (at) => matches(item, actual.at(at))) !== undefined;
     const members = membersOf(pattern);
@@ -35,7 +34,13 @@ function satisfies(pattern: Pattern<unknown>, actual: unknown): boolean {
     actual instanceof LazyList
       ? Array.from({ length: actual.length }, (_, at) => formFor(undefined, actual.at(at)))
       : actual;
-  return isAsymmetric(pattern) ? pattern.asymmetricMatch(whole, TESTERS) : runP(pattern, whole).matched;
+  if (wantsFields(pattern) && isObject(whole)) {
+    const sample = stated(pattern);
+    const isThere = (key: PropertyKey): boolean =>
+      key in whole && matches(sample[key], (whole as Fields)[key]);
+    return [...Object.keys(sample), ...symbolsOf(sample)].every(isThere) !== Reflect.get(pattern, "inverse");
+  }
+  return isAsymmetric(pattern) ? pattern.asymmetricMatch(whole) : runP(pattern, whole).matched;
 }
 
 /** What `pattern` says of `value`. Undefined if it throws, as a predicate may on a value of another type. */
