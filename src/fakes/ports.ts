@@ -52,13 +52,13 @@ export function createFakePorts(options: FakePortsOptions = {}): FakePorts {
   checkFields("The options of createFakePorts", options, PORT_OPTIONS);
   const { now = DEFAULT_NOW, seed = 1, files = {}, env: variables = {}, limits } = options;
   const engine = new Engine({ now: toEpoch(now, "The option `now`"), seed, limits, isReal: options.real });
-  const { env, cwd, homedir } = createFakeEnv(engine, variables);
+  const { env, cwd, homedir, tmpdir } = createFakeEnv(engine, variables);
   return engine.host({
     ai: createFakeAi(engine),
     clock: createFakeClock(engine),
     email: createFakeEmail(engine),
     env,
-    fs: createFakeFs(engine, cwd, files, homedir),
+    fs: createFakeFs(engine, cwd, files, homedir, tmpdir),
     http: createFakeHttp(engine),
     logger: createFakeLogger(engine),
     random: createFakeRandom(engine),

@@ -66,12 +66,30 @@ const RESERVED = new Set(
   ),
 );
 
+/** `name` with one letter dropped, or two neighbours swapped. */
+const slipsOf = (name: string): string[] =>
+  Array.from(name, (letter, at) => [
+    name.slice(0, at) + name.slice(at + 1),
+    name.slice(0, at) + name.charAt(at + 1) + letter + name.slice(at + 2),
+  ]).flat();
+
+const LONG_FIELDS = MESSAGE_FIELDS.filter((name) => name.length > 3).map(loosely);
+
+/** Whether an unknown field is no transport's own, but reserved or a slip of the pen. */
+function isMistaken(given: string): boolean {
+  const name = loosely(given);
+  return (
+    RESERVED.has(name) ||
+    LONG_FIELDS.some((field) => slipsOf(field).includes(name) || slipsOf(name).includes(field))
+  );
+}
+
 /** Refuses a message that the port does not carry, in the same words for the adapter and the fake. */
 export function checkMessage(message: EmailMessage): void {
   if (!isRecord(message))
     throw badArgument("email.send takes a message, such as { from, to, subject, text }.");
   const known: Record<string, unknown> = {};
-  for (const name in message) if (name in MESSAGE || RESERVED.has(loosely(name))) known[name] = message[name];
+  for (const name in message) if (name in MESSAGE || isMistaken(name)) known[name] = message[name];
   checkFields("The message of email.send", known, MESSAGE);
   for (const attachment of (message as EmailMessage).attachments || []) {
     checkFields("An attachment", attachment, ATTACHMENT, ADVICE);
