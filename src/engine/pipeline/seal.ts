@@ -53,6 +53,15 @@ function refuseHost(engines: readonly Engine[], host: string, port: unknown): Pr
   );
 }
 
+/** Fetch gets these as a 403, because a port's clients would spend real seconds retrying a failed connection. */
+const portsRefusals = new WeakSet<Problem>();
+
+function forbidden({ message }: Problem): string {
+  const body = JSON.stringify({ error: { type: "forbidden", message } });
+  const headers = `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
+  return `HTTP/1.1 403 Forbidden\r\n${headers}\r\n\r\n${body}`;
+}
+
 /** Judges an HTTP request. One to another machine is left to be refused when it connects. */
 function refuseRequest(
   method: string,
@@ -69,7 +78,10 @@ function refuseRequest(
   if (!url || !isThisMachine(server)) return undefined;
   for (const engine of engines) {
     const reason = engine.refusal(url, String(userAgent ?? ""));
-    if (reason) return engine.problems.report("real", reason);
+    if (!reason) continue;
+    const problem = engine.problems.report("real", reason);
+    portsRefusals.add(problem);
+    return problem;
   }
   const routed = engines.filter((engine) => engine.hasRoute(method, url));
   if (routed.length === 0)
@@ -121,7 +133,7 @@ function sealSockets(): void {
   for (const name of ["_write", "_writev"] as const) {
     wrapSocket(name, (socket, args, proceed) => {
       const problem = refusedSockets.get(socket) ?? refuseWrite(socket);
-      return problem ? (args.at(-1) as Fn)(problem) : proceed();
+      return problem ? (args.at(-1) as Fn)(portsRefusals.has(problem) ? undefined : problem) : proceed();
     });
   }
 }
@@ -145,7 +157,9 @@ function sealRequests(): void {
   subscribe("undici:client:sendHeaders", (message) => {
     const { request, socket } = message as { request: object; socket: Socket };
     const problem = refusedRequests.get(request);
-    if (problem) refusedSockets.set(socket, problem);
+    if (!problem) return;
+    refusedSockets.set(socket, problem);
+    if (portsRefusals.has(problem)) nextTick(() => socket.push(forbidden(problem)));
   });
 }
 
