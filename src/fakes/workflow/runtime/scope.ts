@@ -1,10 +1,14 @@
 /** Tells the runtime's own code from the user's, within one test. */
 import type { Engine } from "../../../engine/index.js";
+import type { Timer } from "../../../ports/clock.js";
 import { currentScope, type Scope } from "../../../scope/index.js";
 import { runInScope } from "../../../scope/storage.js";
+import { startTimer } from "./timers.js";
 
 interface RuntimeScope extends Scope {
   readonly isRuntime: true;
+  /** The bridge asks this for each timer. */
+  startTimer(callback: () => void, ms: number, repeats: boolean): Timer;
   /** Delivers the message in hand a second time. */
   readonly repeat: (() => void) | undefined;
 }
@@ -34,6 +38,7 @@ export function asRuntime<T>(fn: () => T, parent = usersScope(), repeat?: () => 
     host: parent?.host,
     isReal: parent?.isReal ?? false,
     isRuntime: true,
+    startTimer: (...args) => startTimer(parent!.host as Engine, ...args),
     repeat,
   };
   return runInScope(scope, fn);
