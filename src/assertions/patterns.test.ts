@@ -45,6 +45,23 @@ describe("a statement that no log line holds the password", () => {
     });
   });
 
+  test("shows no secret of the entry that fails it", ({ logger }) => {
+    logger.info("Started", 1);
+    logger.error(
+      "failed",
+      { headers: new Map([["authorization", "first-secret"]]), credentials: { a: "second-secret" } },
+      "hunter2",
+    );
+    logger.info("Done", 1);
+    const message =
+      "The log's entries hold text that is ruled out, in the arguments of " +
+      '{ level: "error", message: "failed", args: [{ headers: Map { authorization: *** }, credentials: *** }, "hunter2"] }';
+    expect(failure(() => expect(logger).toHaveLogged(P.array(P.not(holdsPassword))))).toEqual([message]);
+    expect(failure(() => expect(logger).not.toHaveLogged([P.string, holdsPassword, P.string]))).toEqual([
+      message,
+    ]);
+  });
+
   test("that says what is there looks only at the message", ({ logger }) => {
     logger.info("Saved", "hunter2");
     expect(() => expect(logger).toHaveLogged([holdsPassword])).toThrow("not as expected");

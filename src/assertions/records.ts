@@ -15,6 +15,7 @@ import {
   wantsText,
 } from "../engine/index.js";
 import { notAList, notAnItem, looksInto, requireList, type Vocabulary } from "./expectation.js";
+import { showLine } from "./print.js";
 import { compare, type Verdict } from "./verdict.js";
 
 /** The whole list, in order; or one pattern for all of it, such as `expect.arrayContaining([…])`. */
@@ -45,6 +46,8 @@ function textsIn(value: unknown): string[] {
 
 /** Gives each record in the form that a test's words about it are meant for. */
 class Forms<Item> {
+  /** The first record, or list of them, in which a pattern found something only at length. */
+  telling: unknown;
   readonly #kind: RecordKind<Item>;
   readonly #isNegated: boolean;
 
@@ -59,7 +62,9 @@ class Forms<Item> {
     if (!inShort || !(wantsText(expected) || wantsList(expected))) return inFull(item, expected);
     const short = inShort(item, expected);
     if (!atLength || !isPattern(expected) || !this.#rulesOut(expected, BLANK)) return short;
-    return tellingForm(expected, [short, atLength(item)], BLANK);
+    const form = tellingForm(expected, [short, atLength(item)], BLANK);
+    if (form !== short) this.telling ??= inFull(item);
+    return form;
   }
 
   /** For a pattern of the whole list that does not show its items, such as `P.not(P.array(…))`. */
@@ -81,7 +86,9 @@ class Forms<Item> {
       if (isAboutText) throw (isWholeList ? notAList : notAnItem)("a pattern for text", kind);
     }
     const long = kind.atLength && this.#rulesOut(pattern, blank) ? [each(kind.atLength)] : [];
-    return tellingForm(pattern, [full, ...(short === undefined ? [] : [short]), ...long], blank);
+    const form = tellingForm(pattern, [full, ...(short === undefined ? [] : [short]), ...long], blank);
+    if (form !== full && form !== short) this.telling ??= full;
+    return form;
   }
 
   /** Whether the statement holds where `pattern` finds nothing, so that it says that something is not there. */
@@ -100,9 +107,25 @@ export function checkRecords<Item>(
 ): Verdict {
   const isNegated = isNot !== (membersOf(expected) !== undefined && (expected as Fields)["inverse"] === true);
   requireList(expected, kind, isNegated);
+  const { what, atLength, ...rest } = kind;
+
+  function judge(forms: Forms<Item>): Verdict {
+    const list = isOpaque(expected)
+      ? forms.ofList(items, expected)
+      : new LazyList(items.length, (at) => ({
+          [FORM]: (wanted: unknown) => forms.ofItem(items[at]!, wanted),
+        }));
+    return compare(what, expected, list, engine.redactor);
+  }
+
+  // Text at length no longer shows which of its parts are secret, so it is judged and never printed.
+  const shown = judge(new Forms({ what, ...rest }, isNegated));
+  if (!atLength || shown.pass === isNot) return shown;
   const forms = new Forms(kind, isNegated);
-  const list = isOpaque(expected)
-    ? forms.ofList(items, expected)
-    : new LazyList(items.length, (at) => ({ [FORM]: (wanted: unknown) => forms.ofItem(items[at]!, wanted) }));
-  return compare(kind.what, expected, list, engine.redactor);
+  if (judge(forms).pass === shown.pass) return shown;
+  const where = (): string => showLine(forms.telling, engine.redactor);
+  return {
+    pass: isNot,
+    explain: () => ({ message: `${what} hold text that is ruled out, in the arguments of ${where()}` }),
+  };
 }
