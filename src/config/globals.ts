@@ -1,15 +1,21 @@
 // What the files in one worker share, and how to put it back as it was.
 import { types } from "node:util";
 
-type Fields = Record<string, PropertyDescriptor | undefined>;
+type Fields = Map<string, PropertyDescriptor>;
 
 /** Globals that may be accessors, whose setters keep a value where no descriptor shows it. */
 const BEHIND_ACCESSORS = ["process", "Date", "Buffer", "crypto", "performance"];
 
-function fieldsOf(owner: object): Fields {
-  const fields: Fields = Object.getOwnPropertyDescriptors(owner);
-  if (owner === globalThis)
-    for (const name of BEHIND_ACCESSORS) fields[name] = { ...fields[name], value: Reflect.get(owner, name) };
+function fieldOf(owner: object, key: string): PropertyDescriptor | undefined {
+  const field = Reflect.getOwnPropertyDescriptor(owner, key);
+  const isHidden = field?.get && owner === globalThis && BEHIND_ACCESSORS.includes(key);
+  return isHidden ? { ...field, value: Reflect.get(owner, key) } : field;
+}
+
+/** Adds the fields of `owner` that `fields` lacks. */
+function addFields(owner: object, fields: Fields = new Map()): Fields {
+  for (const key of Object.getOwnPropertyNames(owner))
+    if (!fields.has(key)) fields.set(key, fieldOf(owner, key)!);
   return fields;
 }
 
@@ -20,7 +26,7 @@ function sharedObjects(): Map<object, string> {
     [process.env, "process.env"],
     [process.argv, "process.argv"],
   ]);
-  for (const [name, { value, enumerable } = {}] of Object.entries(fieldsOf(globalThis))) {
+  for (const [name, { value, enumerable }] of addFields(globalThis)) {
     if (Object(value) !== value || names.has(value) || name.startsWith("_")) continue;
     if (enumerable && !BEHIND_ACCESSORS.includes(name)) continue;
     names.set(value, name);
@@ -65,24 +71,22 @@ export class Baseline {
   readonly #objects = Array.from(sharedObjects(), ([owner, name]) => ({
     owner,
     name,
-    fields: fieldsOf(owner),
+    fields: addFields(owner),
   }));
 
   /** Keeps what has been added so far, other than variables. A module that added it will not run again. */
   keepAdditions(): void {
-    for (const each of this.#objects)
-      if (each.owner !== process.env) each.fields = { ...fieldsOf(each.owner), ...each.fields };
+    for (const { owner, fields } of this.#objects) if (owner !== process.env) addFields(owner, fields);
   }
 
   /** Undoes every change since, and gives their names. */
   restore(): string[] {
     const changed: string[] = [];
     for (const { owner, name, fields } of this.#objects) {
-      const current = fieldsOf(owner);
-      for (const key of new Set([...Object.keys(fields), ...Object.keys(current)])) {
-        const [before, now] = [fields, current].map((all) =>
-          Object.hasOwn(all, key) ? all[key] : undefined,
-        );
+      const added = Object.getOwnPropertyNames(owner).filter((key) => !fields.has(key));
+      for (const key of [...fields.keys(), ...added]) {
+        const before = fields.get(key);
+        const now = fieldOf(owner, key);
         if ((before && isSame(owner, before, now)) || isBookkeeping(owner, key, now?.value)) continue;
         putBack(owner, key, before);
         changed.push(`${name}.${key}`);

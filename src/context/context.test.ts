@@ -1,5 +1,6 @@
 import { test as plainTest } from "vitest";
 import { createFakePorts } from "../fakes/index.js";
+import { currentScope } from "../scope/index.js";
 import { describe, expect, test } from "../vitest/index.js";
 import * as context from "./index.js";
 import { definePort, realOf, wirePorts, withPorts } from "./index.js";
@@ -61,6 +62,13 @@ describe("in a Stillport test", () => {
     journal.provide(billing, billing);
     expect(await charge(2)).toBe("real 2");
     expect(charge).toHaveBeenCalledExactlyOnceWith(2);
+  });
+
+  test("options may come after a script, which stays", async ({ journal }) => {
+    journal.on(charge).resolves("scripted");
+    journal.provide(billing, billing, { real: true });
+    journal.provide(billing, { refunds: { list: async () => [String(currentScope()?.isReal)] } });
+    expect([await charge(1), await refunds.list()]).toEqual(["scripted", ["true"]]);
   });
 
   test("realOf keeps one method real", async ({ journal }) => {

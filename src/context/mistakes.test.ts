@@ -87,8 +87,3 @@ plainTest.for<[() => unknown, string | RegExp]>([
 ])("refuses %s", ([mistake, message]) => {
   expect(mistake).toThrow(message);
 });
-
-test("options that come after the port's first use are refused, and not ignored", ({ journal }) => {
-  journal.provide(sms, {});
-  expect(() => journal.provide(sms, {}, { remote: true })).toThrow("come too late");
-});

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { TEST_PORTS } from "../../scope/context-port.js";
 import type { Call } from "../pipeline/call.js";
 import type { Engine } from "../pipeline/engine.js";
-import { methodOf } from "../pipeline/port.js";
+import { methodOf, Port } from "../pipeline/port.js";
 import { describeProblems, type Problem } from "../pipeline/problems.js";
 import { ENGINE } from "../values/brand.js";
 import { isObject } from "../values/objects.js";
@@ -13,7 +13,7 @@ import { type Provided, ProvidedPorts } from "./provided.js";
 import { Recording } from "./recording.js";
 import { MissingMembers } from "./stub.js";
 import { timeline, type TimelineOptions } from "./timeline.js";
-import { type RecordOptions, type StubOptions, usersPort } from "./users-port.js";
+import { type RecordOptions, type StubOptions, traitsOf } from "./users-port.js";
 
 export type { RecordOptions, StubOptions };
 
@@ -76,7 +76,7 @@ export function createPort(
     throw new TypeError(
       `journal.${kind}("${name}", …) takes an object or a function, and was given ${inspect(target)}.`,
     );
-  const port = usersPort(engine, kind, name, options);
+  const port = new Port(engine, name, traitsOf(kind, name, options));
   const missing = isStub ? (recording: Recording) => new MissingMembers(recording) : undefined;
   return new Recording(port, options.real ?? false, missing).root(target as object | undefined);
 }

@@ -1,11 +1,12 @@
 import { hasBehaviour, originOf, type PortDefinition, type TestPorts } from "../../scope/context-port.js";
 import type { Engine } from "../pipeline/engine.js";
+import { Port } from "../pipeline/port.js";
 import { isPlainObject } from "../values/objects.js";
 import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
 import type { Given } from "./given.js";
 import { Recording } from "./recording.js";
 import { Unprovided, UnprovidedMembers } from "./unprovided.js";
-import { type RecordOptions, usersPort } from "./users-port.js";
+import { type RecordOptions, traitsOf } from "./users-port.js";
 
 /** The members of `T`, without its call and construct signatures. */
 type Members<T> = Given<{ [K in keyof T]: T[K] }, false>;
@@ -23,6 +24,7 @@ interface Slot {
   readonly recording: Recording;
   readonly unprovided: UnprovidedMembers;
   fake: object | undefined;
+  options: RecordOptions;
   standIn: object;
 }
 
@@ -64,8 +66,8 @@ export class ProvidedPorts implements TestPorts {
   standIn(definition: PortDefinition): object {
     const known = this.#slotOf(definition);
     if (known) return known.standIn;
-    const slot = this.#open(definition, {});
-    if (this.isReal && definition.hasReal) this.#fill(slot, definition.real(), true);
+    const slot = this.#open(definition);
+    if (this.isReal && definition.hasReal) this.#fill(slot, definition.real(), { real: true });
     return slot.standIn;
   }
 
@@ -86,17 +88,14 @@ export class ProvidedPorts implements TestPorts {
       throw new TypeError(
         `${name} is a built-in port, and this test has its fake already. To use another, call withPorts({ ${name}: … }, fn).`,
       );
-    if (Object(fake) !== fake || fake instanceof Promise)
+    if (fake !== port && (Object(fake) !== fake || fake instanceof Promise))
       throw new TypeError(`journal.provide(${name}, …) takes an object, a function or a class as the fake.`);
-    const known = this.#slotOf(definition);
-    if (known && options)
-      throw new TypeError(
-        `The options of the port "${name}" come too late. Call journal.provide with them before anything else uses it.`,
-      );
+    const slot = this.#slotOf(definition) ?? this.#open(definition);
     const given =
-      fake === port ? definition.real() : over(known?.fake, withoutOwnMembers(fake as object, definition));
-    const slot = known ?? this.#open(definition, options ?? {});
-    this.#fill(slot, given, fake === port || slot.recording.isReal);
+      fake === port ? definition.real() : over(slot.fake, withoutOwnMembers(fake as object, definition));
+    if (options !== undefined) slot.options = options;
+    this.#fill(slot, given, slot.options, fake === port);
+    slot.fake = given;
   }
 
   reportLost(label: string): Error {
@@ -129,24 +128,26 @@ export class ProvidedPorts implements TestPorts {
     );
   }
 
-  #open(definition: PortDefinition, options: RecordOptions): Slot {
+  #open(definition: PortDefinition): Slot {
     const { name, shape } = definition;
     let unprovided!: UnprovidedMembers;
     const recording = new Recording(
-      usersPort(this.host, "record", name, options),
-      options.real ?? false,
+      new Port(this.host, name, traitsOf("record", name, {})),
+      false,
       (owner) => (unprovided = new UnprovidedMembers(owner, shape)),
     );
     const standIn = recording.root(typeof shape === "object" ? new Unprovided() : undefined);
-    const slot = { definition, recording, unprovided, fake: undefined, standIn };
+    const slot = { definition, recording, unprovided, fake: undefined, options: {}, standIn };
     this.#slots.set(name, slot);
     return slot;
   }
 
-  #fill(slot: Slot, fake: object, isWhole: boolean): void {
+  #fill(slot: Slot, fake: object, options: RecordOptions, isItself = false): void {
     const { definition, recording, unprovided } = slot;
-    slot.fake = fake;
-    unprovided.isWhole = isWhole;
+    // The port keeps its methods, with their scripts, whatever it is made to be.
+    const { isReal } = Object.assign(recording.port.traits, traitsOf("record", definition.name, options));
+    Object.assign(recording, { isReal });
+    const isWhole = (unprovided.isWhole = isItself || isReal === true);
     const standIn = (slot.standIn = recording.root(fake));
     if (typeof fake === "function" || typeof definition.shape === "object" || isWhole) return;
     // Only members were given, so a call of the port itself stays a stub's.

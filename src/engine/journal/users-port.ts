@@ -1,7 +1,6 @@
 import { checkFields, either, FLAG, FUNCTION, listOf, RECORD } from "../../options/index.js";
 import type { Call } from "../pipeline/call.js";
-import type { Engine } from "../pipeline/engine.js";
-import { type Fault, Port } from "../pipeline/port.js";
+import type { Fault, PortTraits } from "../pipeline/port.js";
 
 /** What explorers should try on a port. */
 export interface StubOptions {
@@ -20,19 +19,14 @@ export interface RecordOptions extends StubOptions {
 const STUB_OPTIONS = { remote: FLAG, faults: either(listOf(RECORD), FUNCTION) };
 const RECORD_OPTIONS = { real: FLAG, ...STUB_OPTIONS };
 
-/** Checks the options of a user's port, and adds the port to the engine. */
-export function usersPort(
-  engine: Engine,
-  kind: "record" | "stub",
-  name: string,
-  options: RecordOptions,
-): Port {
+/** Checks the options of a user's port, and gives the traits that they stand for. */
+export function traitsOf(kind: "record" | "stub", name: string, options: RecordOptions): PortTraits {
   checkFields(`The options of the port "${name}"`, options, kind === "stub" ? STUB_OPTIONS : RECORD_OPTIONS);
-  const { faults, remote = false } = options;
-  return new Port(engine, name, {
+  const { faults, remote = false, real = false } = options;
+  return {
     isUsers: true,
     isRemote: remote,
-    isReal: options.real ?? false,
-    ...(faults && { faults: typeof faults === "function" ? faults : () => faults }),
-  });
+    isReal: real,
+    faults: typeof faults === "object" ? (): readonly Fault[] => faults : faults,
+  };
 }
