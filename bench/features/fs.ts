@@ -4,7 +4,7 @@ import { list, same, type Workload, type Workloads } from "../workload.ts";
 import { failureOf, feature, kilobytes } from "./feature.ts";
 
 interface Case {
-  readonly method: Exclude<keyof FileSystem, `${string}Sync`>;
+  readonly method: Exclude<keyof FileSystem, `${string}Sync` | `create${string}` | "watch">;
   readonly detail?: string;
   /** What the directory of each step holds at the start. */
   files(n: number): Files;
@@ -67,6 +67,14 @@ const CASES: readonly Case[] = [
   { method: "rm", detail: "N files", files: many, args: at("d", { recursive: true }), holds: isEmpty },
   { method: "rmdir", files: () => ({ d: { directory: true } }), args: at("d"), holds: isEmpty },
   { method: "unlink", files: file, args: at("f"), holds: isEmpty },
+  { method: "link", files: link, args: two, holds: has("g") },
+  {
+    method: "cp",
+    detail: "N files",
+    files: many,
+    args: (directory) => [`${directory}/d`, `${directory}/e`, { recursive: true }],
+    holds: has("e/0"),
+  },
   { method: "symlink", files: link, args: two, holds: has("g") },
   { method: "readlink", files: link, args: at("l"), holds: (target) => target === "f" },
   { method: "realpath", files: link, args: at("l"), holds: (path) => path === "/0/f" },

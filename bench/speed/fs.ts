@@ -1,3 +1,4 @@
+import { pipeline } from "node:stream/promises";
 import type { FileSystem } from "stillport";
 import { type Act, list, repeat, same, type Workloads } from "../workload.ts";
 
@@ -33,12 +34,42 @@ function syncCalls(count: number, fs: SyncFs): Act {
   });
 }
 
+/** Makes a directory with ten files at each step. A file is the operation. */
+function tree(count: number, fs: Pick<FileSystem, "mkdirSync" | "writeFileSync">): Act {
+  const act = repeat(count, (index) => {
+    const directory = `/tree/package${index % 20}/src/module${index}`;
+    fs.mkdirSync(directory, { recursive: true });
+    for (let file = 0; file < 10; file++) fs.writeFileSync(`${directory}/file${file}.ts`, TEXT);
+  });
+  return async () => 10 * (await act());
+}
+
+/** Pipes a file of 1 MB to a new one at each step. */
+function streams(count: number, fs: SyncFs & Pick<FileSystem, `create${"Read" | "Write"}Stream`>): Act {
+  fs.writeFileSync("/source", Buffer.alloc(1e6, TEXT));
+  return repeat(count, async (index) => {
+    await pipeline(fs.createReadStream("/source"), fs.createWriteStream(`/copy${index}`));
+    same(fs.statSync(`/copy${index}`).size, 1e6);
+  });
+}
+
+/** Opens a file, writes ten records, reads one back and closes it at each step. */
+function handles(count: number, fs: Pick<FileSystem, "open">): Act {
+  const [record, room] = [Buffer.from(TEXT), Buffer.alloc(TEXT.length)];
+  return repeat(count, async (index) => {
+    const handle = await fs.open(`/app/log${index}`, "w+");
+    for (let line = 0; line < 10; line++) await handle.write(record);
+    same((await handle.read(room, 0, room.length, 1000)).bytesRead, room.length);
+    await handle.close();
+  });
+}
+
 async function ours(): Promise<FileSystem> {
   return (await import("stillport/fakes")).createFakePorts({ files: FILES }).fs;
 }
 
 /** memfs has types of its own for Node's methods. */
-async function theirs(): Promise<SyncFs & { promises: AsyncFs }> {
+async function theirs(): Promise<FileSystem & { promises: FileSystem }> {
   return (await import("memfs")).memfs(FILES).fs as never;
 }
 
@@ -47,4 +78,10 @@ export const workloads: Workloads = {
   "async memfs": async (count) => asyncCalls(count, (await theirs()).promises),
   "sync Stillport": async (count) => syncCalls(count, await ours()),
   "sync memfs": async (count) => syncCalls(count, await theirs()),
+  "tree Stillport": async (count) => tree(count, await ours()),
+  "tree memfs": async (count) => tree(count, await theirs()),
+  "streams Stillport": async (count) => streams(count, await ours()),
+  "streams memfs": async (count) => streams(count, await theirs()),
+  "handles Stillport": async (count) => handles(count, await ours()),
+  "handles memfs": async (count) => handles(count, (await theirs()).promises),
 };

@@ -45,6 +45,9 @@ type OnDescriptors =
   | "write"
   | "writev";
 
+/** `Pick`, less what the installed `@types/node` does not have. */
+type Present<Module, Name> = Pick<Module, Name & keyof Module>;
+
 /** A function with up to three overloads, giving a promise of the same result. */
 type Async<Sync> = Sync extends {
   (...args: infer A): infer AResult;
@@ -69,9 +72,12 @@ export type Watcher<Name extends string | Buffer = string> = fs.FSWatcher &
  */
 export interface FileSystem
   extends
-    Pick<typeof promises, OnPaths>,
+    Present<typeof promises, OnPaths>,
     DescriptorMethods,
-    Pick<typeof fs, `${OnPaths | OnDescriptors | "exists"}Sync` | "createReadStream" | "createWriteStream"> {
+    Present<
+      typeof fs,
+      `${OnPaths | OnDescriptors | "exists"}Sync` | "createReadStream" | "createWriteStream"
+    > {
   /** Whether the path leads to anything, as `existsSync` has it: links are followed, and it never rejects. */
   exists(this: void, path: fs.PathLike): Promise<boolean>;
   /** Watches a file or a directory. Give a listener, or read the result with `for await`. */

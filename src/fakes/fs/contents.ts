@@ -13,7 +13,7 @@ import {
   toBytes,
   wrongType,
 } from "./arguments.js";
-import { descriptor, openPath, readable, resize, writeBytes } from "./descriptors.js";
+import { descriptor, isWritable, openPath, readable, resize, writeBytes } from "./descriptors.js";
 import { type Disk, O } from "./disk.js";
 import { type Code, must } from "./errors.js";
 import { Handle, type OpenFile } from "./handles.js";
@@ -89,10 +89,19 @@ export function readFile(disk: Disk, isSync: boolean, path: unknown, given: unkn
   opened.position = Math.max(position, file.size);
   const isWholeText = isUtf8(encoding) && position === 0;
   if (isWholeText && file.text !== undefined) return file.text;
-  disk.spend(file.size, encoding ? "heap" : "bytes");
+  disk.budget.spend(file.size, encoding ? "heap" : "bytes");
   if (isWholeText) return (file.text = file.bytes.view().toString());
   const bytes = file.bytes.copy(position);
   return encoding ? bytes.toString(encoding as BufferEncoding) : bytes;
+}
+
+/** ASCII that is all of a file stays a string, which needs no encoding now and no decoding later. */
+function writeWhole(disk: Disk, opened: OpenFile, data: string | Buffer): void {
+  const file = opened.node as File;
+  if (typeof data === "string" && isWritable(opened) && file.size === 0 && opened.position === 0) {
+    disk.replace(file, data);
+    opened.position = data.length;
+  } else writeBytes(disk, opened, typeof data === "string" ? Buffer.from(data) : data, undefined, true);
 }
 
 function writer(usualFlag: string) {
@@ -106,18 +115,18 @@ function writer(usualFlag: string) {
     const options = readOptions(given);
     readBoolean(options.flush ?? false, "options.flush");
     if (!isData(data) && (isSync || !isChunks(data))) throw wrongType("data", DATA, data);
-    const whole = isData(data) ? toBytes(data, options.encoding) : undefined;
-    if (typeof data === "string" && data !== disk.lastText) disk.spend((disk.lastText = data).length, "heap");
+    const isAscii =
+      typeof data === "string" &&
+      isUtf8(options.encoding || "utf8") &&
+      Buffer.byteLength(data) === data.length;
+    const whole = isAscii ? data : isData(data) ? toBytes(data, options.encoding) : undefined;
+    if (typeof data === "string") disk.budget.spendText(data);
     if (abortedAtCall.has(options)) checkSignal(options);
     if (whole?.length === 0 && isOpenFile(isSync, path)) return;
     const opened = open(disk, isSync, path, "write", options.flag || usualFlag, options.mode);
-    if (!whole) return writeChunks(disk, data as AsyncIterable<unknown>, options, opened);
+    if (whole === undefined) return writeChunks(disk, data as AsyncIterable<unknown>, options, opened);
     if (!isSync && (disk.node < 26 || options.flush || whole.length > ONE_JOB)) checkSignal(options);
-    if (whole.length > 0) writeBytes(disk, opened, whole, undefined, true);
-    // With a byte for each character, the text is ASCII, and reading it back needs no decoding.
-    const isAscii =
-      typeof data === "string" && data.length === whole.length && isUtf8(options.encoding || "utf8");
-    if (isAscii && whole.length === (opened.node as File).size) (opened.node as File).text = data;
+    if (whole.length > 0) writeWhole(disk, opened, whole);
     if (!isSync) checkSignal(options);
   };
 }
@@ -174,7 +183,7 @@ export function copy(disk: Disk, from: string, to: string, mode: number, failure
     return source instanceof Directory ? "EISDIR" : failure;
   }
   if (source.size === 0) return undefined;
-  disk.checkRoom(source.size);
+  disk.budget.checkRoom(source.size);
   disk.noteRead(source);
   disk.write(file, source.bytes.copy(), 0);
   return undefined;

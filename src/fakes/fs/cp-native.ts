@@ -1,6 +1,7 @@
 /** The parts of `cpSync` that are written in C++ from Node 22, and of `cp` from Node 26. Paths here are text. */
 import { posix } from "node:path";
 import { withCode } from "../node-errors.js";
+import { INODE_BYTES } from "./budget.js";
 import type { CopyOptions } from "./cp.js";
 import { makeParents } from "./directories.js";
 import { type Disk, O } from "./disk.js";
@@ -82,7 +83,7 @@ function copyContents(disk: Disk, src: string, dest: string, options: CopyOption
   if (typeof target === "string") return target;
   target.mode = source.mode;
   if (options.filesThatFit-- <= 0) return "ENOSPC";
-  disk.checkRoom((source as File).size);
+  disk.budget.checkRoom((source as File).size);
   disk.write(target as File, (source as File).bytes.copy(), 0);
   if (options.preserveTimestamps) copyTimes(source, target);
   return undefined;
@@ -117,7 +118,8 @@ function copyLink(disk: Disk, link: Link, src: string, dest: string, to: string,
 
 export function copyTreeNatively(disk: Disk, src: string, dest: string, options: CopyOptions): void {
   const isNew = !nodeAt(disk, dest);
-  check(makeDirectories(disk, dest), dest);
+  if (options.isSync) check(makeDirectories(disk, dest), dest);
+  else must(disk.mkdir(toRaw(dest), 0o777), "mkdir", toRaw(dest));
   const directory = disk.open(toRaw(src), O.DIRECTORY, 0) as Directory;
   check(directory, src);
   for (const raw of directory.names()) {
@@ -125,6 +127,7 @@ export function copyTreeNatively(disk: Disk, src: string, dest: string, options:
       string,
       string,
     ];
+    disk.budget.spend(INODE_BYTES, "heap");
     const follows = options.dereference && disk.node >= 26;
     const node = follows
       ? must(disk.find(toRaw(from), true), "stat", toRaw(from)).node

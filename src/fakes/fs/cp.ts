@@ -3,6 +3,7 @@ import { types } from "node:util";
 import { withCode } from "../node-errors.js";
 import { readBoolean, readInteger, readObject, readPath, wrongType } from "./arguments.js";
 import { chmod, utimes } from "./attributes.js";
+import { INODE_BYTES } from "./budget.js";
 import { copy } from "./contents.js";
 import { checkNatively, copyTreeNatively, replaceNatively } from "./cp-native.js";
 import { mkdir } from "./directories.js";
@@ -80,6 +81,7 @@ class Copy {
   *run(src: string, dest: string, isTop = true): Steps {
     const [disk, options] = [this.#disk, this.#options];
     if (options.filter && !(yield options.filter(src, dest))) return;
+    disk.budget.spend(INODE_BYTES, "heap");
     if (this.#isNative && isTop) checkNatively(disk, src, dest, options);
     const source = this.#find(src, options.dereference, false)!;
     const target = this.#find(dest, options.dereference, true);

@@ -1,6 +1,5 @@
 import {
   DATA,
-  type Encoding,
   INT32_MAX,
   outOfRange,
   readFlags,
@@ -179,32 +178,30 @@ export function readv(
   return length;
 }
 
-/** The bytes that the arguments of `write` or `writev` stand for, and where they go. */
-function readWrite(method: string, [data, ...rest]: readonly unknown[]): [Uint8Array, number | undefined] {
-  if (method === "writev") return [Buffer.concat(readBuffers(data)), toPlace(rest[0])];
+export function write(disk: Disk, _isSync: boolean, fd: unknown, data: unknown, ...rest: unknown[]): number {
   if (ArrayBuffer.isView(data)) {
     const [offset, length, position] = readRange(data, rest);
     if (offset > data.byteLength) throw outOfRange("offset", `<= ${data.byteLength}`, offset);
-    return [
-      slice(data, offset, typeof length === "number" ? length : data.byteLength - offset),
-      toPlace(position),
-    ];
+    const bytes = slice(data, offset, typeof length === "number" ? length : data.byteLength - offset);
+    return writeBytes(disk, descriptor(disk, fd, "write"), bytes, toPlace(position));
   }
   if (typeof data !== "string") throw wrongType("buffer", DATA, data);
   const [position, encoding] = rest as [unknown, string];
   if (encoding === "hex" && data.length % 2 === 1) {
     throw wrongValue("encoding", `is invalid for data of length ${data.length}`, encoding);
   }
-  return [toBytes(data, (Buffer.isEncoding(encoding) ? encoding : "utf8") as Encoding), toPlace(position)];
+  const bytes = toBytes(data, Buffer.isEncoding(encoding) ? encoding : "utf8");
+  return writeBytes(disk, descriptor(disk, fd, "write"), bytes, toPlace(position), true);
 }
 
-export function write(disk: Disk, _isSync: boolean, fd: unknown, ...args: unknown[]): number {
-  const [bytes, at] = readWrite("write", args);
-  return writeBytes(disk, descriptor(disk, fd, "write"), bytes, at, typeof args[0] === "string");
-}
-
-export function writev(disk: Disk, _isSync: boolean, fd: unknown, ...args: unknown[]): number {
-  const [bytes, at] = readWrite("writev", args);
-  if ((args[0] as unknown[]).length === 0) return 0;
-  return writeBytes(disk, descriptor(disk, fd, "write"), bytes, at, true);
+export function writev(
+  disk: Disk,
+  _isSync: boolean,
+  fd: unknown,
+  buffers: unknown,
+  position: unknown,
+): number {
+  const pieces = readBuffers(buffers);
+  if (pieces.length === 0) return 0;
+  return writeBytes(disk, descriptor(disk, fd, "write"), Buffer.concat(pieces), toPlace(position), true);
 }

@@ -95,7 +95,7 @@ export function readdir(disk: Disk, isSync: boolean, path: unknown, given: unkno
   const parentPath = fromUrl(path);
   if (options.recursive && disk.node >= 26) return listAllNatively(disk, raw, parentPath, options);
   if (options.recursive) return listAll(disk, isSync, { path: parentPath as string, directory }, options);
-  disk.spend(directory.entries.size * (options.withFileTypes ? ENTRY_BYTES : NAME_BYTES), "heap");
+  disk.budget.spend(directory.entries.size * (options.withFileTypes ? ENTRY_BYTES : NAME_BYTES), "heap");
   return directory.names().map((name) => {
     const encoded = encodePath(name, options.encoding);
     return options.withFileTypes ? direntOf(encoded, directory.entries.get(name)!, parentPath) : encoded;
@@ -121,7 +121,7 @@ function listAll(disk: Disk, isSync: boolean, top: Listing, { encoding, withFile
   let taken = 0;
   for (let next; (next = isSync ? pending[taken++] : pending.pop());) {
     const { path, prefix = "", directory = openDirectory(disk, readPath(path)) } = next;
-    disk.spend(directory.entries.size * ENTRY_BYTES, "heap");
+    disk.budget.spend(directory.entries.size * ENTRY_BYTES, "heap");
     for (const raw of directory.names()) {
       const name = encodePath(raw, encoding) as string;
       const node = directory.entries.get(raw)!;
@@ -157,7 +157,7 @@ function listAllNatively(
         : isText
           ? posix.join(given, encoded)
           : Buffer.concat([encodePath(under(""), "buffer") as Buffer, Buffer.from(encoded)]);
-    disk.spend(directory.entries.size * ENTRY_BYTES, "heap");
+    disk.budget.spend(directory.entries.size * ENTRY_BYTES, "heap");
     for (const name of directory.names()) {
       const node = directory.entries.get(name)!;
       const path = relative ? `${relative}/${name}` : name;

@@ -1,4 +1,5 @@
 import type { Engine, Seeded } from "../../engine/index.js";
+import { Budget } from "./budget.js";
 import type { Code } from "./errors.js";
 import { Events } from "./events.js";
 import { Handles } from "./handles.js";
@@ -22,17 +23,13 @@ const SET_USER = 0o4000;
 const SET_GROUP = 0o2000;
 const GROUP_RUNS = 0o010;
 const DAY_SECONDS = 86_400;
-/** Strings and arrays live on the JavaScript heap, which runs out well before Buffers do. */
-const BUDGETS = {
-  bytes: [2 ** 31, "2 GiB of data"],
-  heap: [2 ** 29, "512 MiB of text and listings"],
-} as const;
 
 export type Versions = Pick<NodeJS.ProcessVersions, "node" | "uv">;
 
 /** Linux's system calls. Each checks in the kernel's order, so the same one of several refusals comes first. */
 export class Disk extends Walker {
   readonly engine: Engine;
+  readonly budget: Budget;
   readonly handles: Handles;
   readonly events = new Events();
   /** The source of `mkdtemp`'s names. */
@@ -40,36 +37,17 @@ export class Disk extends Walker {
   /** Where releases differ, the fake follows these: Node's major version, and libuv's minor. */
   readonly node: number;
   readonly libuv: number;
-  /** The text that was written last. Writing it again takes no more of the heap. */
-  lastText = "";
   /** Set while a fault has filled the disk: how much fits of the data that a call writes. */
   room: "none" | "half" | undefined;
-  readonly #spent = { bytes: 0, heap: 0 };
 
   constructor(engine: Engine, surroundings: Surroundings, versions: Versions) {
     super(surroundings);
     this.engine = engine;
+    this.budget = new Budget(engine);
     this.handles = new Handles(engine);
     this.names = engine.seeded("fs");
     this.node = Number.parseInt(versions.node);
     this.libuv = Number(versions.uv.split(".")[1]);
-  }
-
-  /** Counts memory that is about to be taken. The journal keeps all that is read and written. */
-  spend(amount: number, kind: keyof typeof BUDGETS = "bytes"): void {
-    this.checkRoom(amount, kind);
-    this.#spent[kind] += amount;
-  }
-
-  checkRoom(amount: number, kind: keyof typeof BUDGETS = "bytes"): void {
-    const [most, words] = BUDGETS[kind];
-    if (this.#spent[kind] + amount > most) {
-      throw this.engine.problems.report(
-        "limit",
-        `The fs fake has handled more than ${words}, all of which it keeps in memory. ` +
-          "End the loop that does this, or use the `tempDir` fixture and a real disk for data this large.",
-      );
-    }
   }
 
   /** Reports something that is not modelled, and gives the problem to throw. */
@@ -112,13 +90,22 @@ export class Disk extends Walker {
 
   /** With `isOwn`, the file may keep `data` itself. */
   write(file: File, data: Uint8Array, at: number, isOwn = true): void {
-    this.spend(data.length);
+    this.budget.spend(data.length);
     file.bytes.write(data, at, isOwn);
+    file.text = undefined;
     this.#noteContents(file);
   }
 
   resize(file: File, size: number): void {
+    if (size === 0) return this.replace(file, "");
     file.bytes.resize(size);
+    file.text = undefined;
+    this.#noteContents(file);
+  }
+
+  replace(file: File, ascii: string): void {
+    this.budget.spend(ascii.length);
+    file.replace(ascii);
     this.#noteContents(file);
   }
 
@@ -222,7 +209,6 @@ export class Disk extends Walker {
   }
 
   #noteContents(file: File): void {
-    file.text = undefined;
     file.mtime = this.now();
     this.dropPrivileges(file);
     this.noteAttributes(file, "contents");

@@ -53,38 +53,49 @@ export class FileHandle extends Handle {
     return this.#closing;
   }
 
-  /** Makes a call on the open file. */
-  async use<T>(syscall: string, call: () => unknown): Promise<T> {
+  /** Makes a call on the open file. `present` makes the handle's result from the port's. */
+  async use<T>(syscall: string, call: () => unknown, present?: (value: unknown) => T): Promise<T> {
     if (this.#fd === -1) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall });
     this.#busy++;
     try {
-      return (await call()) as T;
+      const value = await call();
+      return present ? present(value) : (value as T);
     } finally {
       if (--this.#busy === 0) this.#onIdle?.();
     }
   }
 
-  #call<T = void>(method: string, ...args: unknown[]): Promise<T> {
-    return this.use(method, () => this.#fs[method]!(this.#fd, ...args));
+  #call<T = void>(
+    method: string,
+    args: readonly unknown[] = [],
+    present?: (value: unknown) => T,
+  ): Promise<T> {
+    return this.use(method, () => this.#fs[method]!(this.#fd, ...args), present);
   }
 
-  async read(...given: unknown[]): Promise<{ bytesRead: number }> {
+  read(...given: unknown[]): Promise<{ bytesRead: unknown }> {
     const args = withReadBuffer(given);
-    return { __proto__: null, bytesRead: await this.#call("read", ...args), buffer: args[0] } as never;
+    return this.#call("read", args, (bytesRead) => ({ __proto__: null, bytesRead, buffer: args[0] }));
   }
 
-  async readv(buffers: unknown, ...rest: unknown[]): Promise<object> {
-    return { __proto__: null, bytesRead: await this.#call("readv", buffers, ...rest), buffers };
+  readv(...args: unknown[]): Promise<object> {
+    return this.#call("readv", args, (bytesRead) => ({ __proto__: null, bytesRead, buffers: args[0] }));
   }
 
-  async write(buffer: unknown, ...rest: unknown[]): Promise<object> {
-    const isEmpty = (buffer as Partial<Buffer> | undefined)?.byteLength === 0;
-    const writing = isEmpty ? this.use("write", () => 0) : this.#call("write", buffer, ...rest);
-    return { __proto__: null, bytesWritten: await writing, buffer };
+  write(...args: unknown[]): Promise<object> {
+    const buffer = args[0] as Partial<Buffer> | undefined;
+    const present = (bytesWritten: unknown): object => ({ __proto__: null, bytesWritten, buffer });
+    return buffer?.byteLength === 0
+      ? this.use("write", () => 0, present)
+      : this.#call("write", args, present);
   }
 
-  async writev(buffers: unknown, ...rest: unknown[]): Promise<object> {
-    return { __proto__: null, bytesWritten: await this.#call("writev", buffers, ...rest), buffers };
+  writev(...args: unknown[]): Promise<object> {
+    return this.#call("writev", args, (bytesWritten) => ({
+      __proto__: null,
+      bytesWritten,
+      buffers: args[0],
+    }));
   }
 
   readFile(...args: unknown[]): Promise<unknown> {
@@ -100,23 +111,23 @@ export class FileHandle extends Handle {
   }
 
   stat(...args: unknown[]): Promise<unknown> {
-    return this.#call("fstat", ...args);
+    return this.#call("fstat", args);
   }
 
   truncate(length: unknown = 0): Promise<void> {
-    return this.#call("ftruncate", length);
+    return this.#call("ftruncate", [length]);
   }
 
   chmod(mode: unknown): Promise<void> {
-    return this.#call("fchmod", mode);
+    return this.#call("fchmod", [mode]);
   }
 
   chown(uid: unknown, gid: unknown): Promise<void> {
-    return this.#call("fchown", uid, gid);
+    return this.#call("fchown", [uid, gid]);
   }
 
   utimes(atime: unknown, mtime: unknown): Promise<void> {
-    return this.#call("futimes", atime, mtime);
+    return this.#call("futimes", [atime, mtime]);
   }
 
   sync(): Promise<void> {
@@ -156,7 +167,7 @@ export class FileHandle extends Handle {
           await finish();
           controller.close();
         }
-        request.respond(bytesRead);
+        request.respond(bytesRead as number);
       },
     });
   }

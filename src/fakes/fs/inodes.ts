@@ -39,12 +39,26 @@ abstract class Inode {
 }
 
 export class File extends Inode {
-  readonly bytes = new Pages();
   /** The contents as UTF-8, once decoded. The journal then holds one string however often it is read. */
   text: string | undefined;
+  /** Made on first use. Until then the contents are `text`, which is ASCII, or nothing. */
+  #bytes: Pages | undefined;
 
   get size(): number {
-    return this.bytes.size;
+    return this.#bytes?.size ?? this.text?.length ?? 0;
+  }
+
+  get bytes(): Pages {
+    if (this.#bytes) return this.#bytes;
+    this.#bytes = new Pages();
+    if (this.text) this.#bytes.write(Buffer.from(this.text), 0, true);
+    return this.#bytes;
+  }
+
+  /** Replaces the contents with text that has a byte for each character. */
+  replace(ascii: string): void {
+    this.#bytes = undefined;
+    this.text = ascii;
   }
 }
 

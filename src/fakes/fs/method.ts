@@ -18,6 +18,7 @@ function sizeOnly(arg: unknown): unknown {
 export class FsMethod extends Method {
   readonly #effect: Effect;
   readonly #isSync: boolean;
+  #movesBytes: boolean | undefined;
 
   constructor(port: Port, name: string, effect: Effect) {
     const isSync = name.includes("Sync");
@@ -33,7 +34,7 @@ export class FsMethod extends Method {
       throw this.port.engine.problems.report("unsupported", callbackRefusal(this.name));
     }
     const details = isBackground ? IN_BACKGROUND : undefined;
-    if (typeof args[0] === "number" && MOVES_BYTES.test(this.name)) {
+    if (typeof args[0] === "number" && (this.#movesBytes ??= MOVES_BYTES.test(this.name))) {
       return this.call(args, args.map(sizeOnly), this.#effect, details);
     }
     const kept = this.keep(args);

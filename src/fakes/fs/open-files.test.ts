@@ -84,6 +84,11 @@ describe("handles and streams", () => {
     expect([...target]).toEqual([97, 98, 99, 100]);
   });
 
+  test("writing no text empties a file at once", ({ fs }) => {
+    fs.seed({ "/f": "old" });
+    expect([fs.writeFileSync("/f", ""), fs.tree()]).toEqual([undefined, { "/f": "" }]);
+  });
+
   test("a Dir is Node's class, and takes callbacks", async ({ fs }) => {
     fs.seed({ "/d/a": "" });
     const directory = fs.opendirSync("/d");

@@ -49,7 +49,7 @@ export class Pages {
       if (start === 0 && length >= page.length) page = isOwn ? (piece as Buffer) : Buffer.from(piece);
       else {
         if (start + length > page.length) {
-          const room = index > 0 ? PAGE : Math.min(Math.max(start + length, page.length * 2), PAGE);
+          const room = index > 0 ? PAGE : Math.min(Math.max(start + length, page.length * 4), PAGE);
           page = Buffer.concat([page], room);
         }
         page.set(piece, start);

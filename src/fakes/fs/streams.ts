@@ -14,7 +14,10 @@ function callbacks(methods: Methods, handle: FileHandle | undefined): Record<str
   };
   for (const name of ON_FILE) {
     const method = methods[name]!;
-    fs[name] = withCallback(name, handle ? (...args) => handle.use(name, () => method(...args)) : method);
+    // A handle makes no call for an empty write, so that cannot fail.
+    const onHandle: AnyMethod = (...args) =>
+      handle!.use(name, () => (name === "write" && args[3] === 0 ? 0 : method(...args)));
+    fs[name] = withCallback(name, handle ? onHandle : method);
   }
   return fs;
 }

@@ -82,7 +82,7 @@ export function seed(disk: Disk, files: Files): void {
 }
 
 function contentsOf(disk: Disk, file: File): string | Buffer {
-  disk.spend(file.bytes.hole, "heap");
+  disk.budget.spend(file.bytes.hole, "heap");
   const bytes = file.bytes.view();
   const text = isUtf8(bytes) ? bytes.toString() : undefined;
   return text === undefined || NOT_TEXT.test(text) ? Buffer.from(bytes) : text;

@@ -14,11 +14,20 @@ export function attempt<T>(work: () => T): T | undefined {
   }
 }
 
+const targetOf = (path: string) =>
+  attempt(() =>
+    fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? fs.readlinkSync(path) : undefined,
+  );
+
 /**
  * Whether `path` stays under `root` at every name, both as the kernel follows it and with `..` taken
  * out as text. It walks on past what is missing, since a step may make that.
  */
-export function staysInside(root: string, path: string): boolean {
+export function staysInside(
+  root: string,
+  path: string,
+  targets = new Map<string, string | undefined>(),
+): boolean {
   const isInside = (place: string) => `${place}/`.startsWith(`${root}/`);
   const namesOf = (given: string) => (given.startsWith("/") ? given.slice(root.length) : given).split("/");
   const follow = (given: string) => {
@@ -28,12 +37,12 @@ export function staysInside(root: string, path: string): boolean {
     for (let links = 0, name; links < MOST_LINKS && (name = rest.shift()) !== undefined;) {
       const next = join(at, name);
       if (!isInside(next)) return false;
-      const isLink = attempt(() => fs.lstatSync(next, { throwIfNoEntry: false }))?.isSymbolicLink();
-      if (!isLink) {
+      if (!targets.has(next)) targets.set(next, targetOf(next));
+      const target = targets.get(next);
+      if (target === undefined) {
         at = next;
         continue;
       }
-      const target = fs.readlinkSync(next);
       if (!isInside(resolve(at, target)) || (target.startsWith("/") && !isInside(target))) return false;
       if (target.startsWith("/")) at = root;
       rest.unshift(...namesOf(target));
@@ -47,8 +56,9 @@ export function staysInside(root: string, path: string): boolean {
 /** Whether a recursive listing, which follows links, stays under `root` and comes to an end. */
 export function isListable(root: string, path: string): boolean {
   const pending = [path];
+  const targets = new Map<string, string | undefined>();
   for (const directory of pending) {
-    if (pending.length > MOST_LISTED || !staysInside(root, directory)) return false;
+    if (pending.length > MOST_LISTED || !staysInside(root, directory, targets)) return false;
     pending.push(...(attempt(() => fs.readdirSync(directory)) ?? []).map((name) => join(directory, name)));
   }
   return true;

@@ -102,7 +102,9 @@ export class Side {
       if (method === "writeStream") stream.end();
       return events;
     }
-    const value = await (this.fs as any)[isSync ? `${method}Sync` : method](...args);
+    const result = (this.fs as any)[isSync ? `${method}Sync` : method](...args);
+    if (result instanceof Promise === isSync) return "the wrong timing";
+    const value = await result;
     switch (method) {
       case "open":
         return this.opened[isSync ? "descriptor" : "handle"].push(value as never);

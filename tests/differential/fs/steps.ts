@@ -204,7 +204,7 @@ export const step = weighted(
   [2, call("rmdir", path, oneOf(undefined, undefined, { recursive: true }))],
   [2, call("unlink", path)],
   [5, call("rename", path, path)],
-  [3, call("copyFile", path, path, oneOf(undefined, 0, 1, 2))],
+  [3, call("copyFile", fc.oneof(path, likely("a/c", "b/a")), path, oneOf(undefined, 0, 1, 2))],
   [1, call("readlink", path, nameEncoding)],
   [3, call("realpath", path, nameEncoding)],
   [1, call("access", path, oneOf(undefined, 0, 1, 2, 4, 6, 7))],
