@@ -109,12 +109,8 @@ describe("the seal is on", () => {
   });
 
   test("in a real client's callback into the program", async ({ journal }) => {
-    const db = journal.record(
-      "db",
-      { transaction: (work: (tx: unknown) => unknown) => work(0) },
-      { real: true },
-    );
-    await db.transaction((_tx) => fetch(away()).catch(() => {}));
+    const db = journal.record("db", { transaction: (work: () => unknown) => work() }, { real: true });
+    await db.transaction(() => fetch(away()).catch(() => {}));
     expect([seen, journal.takeProblems().length]).toEqual([[], 1]);
   });
 

@@ -3,9 +3,14 @@ import { types } from "node:util";
 import { methodOf } from "../pipeline/port.js";
 import { type Fn, isClass, isInstance, isPlainObject } from "../values/objects.js";
 
-/** Whether an argument is a function that could be handed the object, as `work` is in `transaction(work)`. */
+/** Whether an argument is a function that the program wants called back. */
+export function isCallback(arg: unknown): arg is Fn {
+  return typeof arg === "function" && !methodOf(arg) && !isClass(arg);
+}
+
+/** Whether it could be handed the object, as `work` is in `transaction(work)`. */
 export function couldTakeObject(arg: unknown): arg is Fn {
-  return typeof arg === "function" && !methodOf(arg) && arg.length > 0 && !isClass(arg);
+  return isCallback(arg) && arg.length > 0;
 }
 
 /** Whether `fn` is the platform's own, as an emitter's `on` and a Map's `set` are. Those keep what they are given. */

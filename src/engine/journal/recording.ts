@@ -4,7 +4,7 @@ import { MOCK_PROTOCOL } from "../pipeline/recorded-function.js";
 import { METHOD, PORT } from "../values/brand.js";
 import { type Fn, isClass, isInstance, isObject, isPlainObject } from "../values/objects.js";
 import { Border } from "./border.js";
-import { couldTakeObject, isPlatformMethod, isSameClient } from "./callbacks.js";
+import { couldTakeObject, isCallback, isPlatformMethod, isSameClient } from "./callbacks.js";
 import { forwarding, isInherent, type Key, memberName } from "./forwarding.js";
 import type { MissingMembers } from "./stub.js";
 import { UsersMethod } from "./users-method.js";
@@ -74,13 +74,15 @@ export class Recording {
   apply(method: UsersMethod, fn: Fn, self: unknown, args: unknown[]): unknown {
     const { border } = this;
     const original = border.originalOf(self);
-    const hasCallback = args.some(couldTakeObject) && !isPlatformMethod(fn, original);
+    // Every callback of a real client has to be led back out of its scope.
+    const needsRelay = this.isReal ? isCallback : couldTakeObject;
+    const hasCallback = args.some(needsRelay) && !isPlatformMethod(fn, original);
     // A literal has no private fields, so it can run on its stand-in, and hand that on.
     const isOpen =
       (hasCallback || this.#missing) && !this.isReal && isPlainObject(original) && !types.isProxy(original);
     const relays = hasCallback && !isOpen && (this.isReal || original !== self);
     const given = args.map((arg) =>
-      relays && couldTakeObject(arg) ? this.#relay(arg) : isOpen && arg === self ? arg : border.inward(arg),
+      relays && needsRelay(arg) ? this.#relay(arg) : isOpen && arg === self ? arg : border.inward(arg),
     );
     const receiver = isOpen ? self : original;
     return this.isReal
