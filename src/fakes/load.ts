@@ -10,6 +10,3 @@ export function lazy<T>(specifier: string): () => T {
   let module: T | undefined;
   return () => (module ??= require(specifier) as T);
 }
-
-/** zod, for checking what users script. Its CommonJS build is used, which never races an `import`. */
-export const loadZod: () => typeof import("zod") = lazy("zod");

@@ -1,5 +1,7 @@
 // One contract for every client over ai.fetch, plain and streamed.
 import { inspect } from "node:util";
+import OpenAI from "openai";
+import { sweepFaults } from "../../src/explore/index.js";
 import { test as base, describe, expect } from "../../src/vitest/index.js";
 import { type Client, CLIENTS, PROMPT, SYSTEM } from "../support/ai-clients.js";
 
@@ -122,4 +124,33 @@ describe.for(ways)("$name, stream: $stream", ({ create, stream }) => {
     );
     expect(journal.takeProblems()).toMatchObject([{ kind: "unscripted" }]);
   });
+});
+
+base("every AI fault strikes a client's request, and a retry gets the reply that one spoilt", async () => {
+  const ask = { model: "m", messages: [{ role: "user" as const, content: PROMPT }] };
+  const seen: string[] = [];
+  await sweepFaults(({ ai, clock }) => {
+    ai.reply(["Hello there"]);
+    const call = () =>
+      new OpenAI({ apiKey: "k", fetch: ai.fetch, maxRetries: 0 }).chat.completions.create(ask, {
+        signal: clock.timeout(100),
+      });
+    return {
+      async act() {
+        const { choices } = await call().catch((error: Error) => (seen.push(error.constructor.name), call()));
+        seen.push(choices[0]!.message.content!);
+      },
+      check: ({ ok }) => ok,
+    };
+  });
+  expect(new Set(seen)).toEqual(
+    new Set([
+      "Hello there",
+      "RateLimitError",
+      "AuthenticationError",
+      "Hello",
+      "TypeError",
+      "APIUserAbortError",
+    ]),
+  );
 });

@@ -1,4 +1,6 @@
 // Middleware, agents and tools, beside a provider that really listens.
+import { once } from "node:events";
+import { request } from "node:http";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import {
@@ -84,10 +86,39 @@ describe("middleware runs", () => {
     expect((await ai.generateText({ model: new Twice() as never, prompt })).text).toBe("Final");
   });
 
+  test("as a class that hides its model, as a patched method, and when it is recorded", async ({
+    ai,
+    real,
+    journal,
+  }) => {
+    const inner = wrapLanguageModel({
+      model: createOpenAI({ apiKey: "k", fetch: ai.fetch }).chat("m"),
+      middleware: thinking,
+    });
+    class Hiding {
+      readonly specificationVersion = "v4";
+      readonly provider = "hiding";
+      readonly #inner = inner;
+      doGenerate(params: never) {
+        return this.#inner.doGenerate(params);
+      }
+    }
+    const models = [
+      new Hiding() as never,
+      Object.assign(real, { doGenerate: inner.doGenerate }),
+      journal.record("model", inner),
+    ];
+    ai.reply("<think>Hmm</think>Hello");
+    const results = await Promise.all(models.map((model) => ai.generateText({ model, prompt })));
+    expect(results.map(({ text }) => text)).toEqual(["Hello", "Hello", "Hello"]);
+  });
+
   test("from the program's default provider", async ({ ai, onTestFinished }) => {
     const smart = wrapLanguageModel({ model: ai.model, middleware: thinking });
+    /* oxlint-disable stillport/no-global-patching -- The SDK has no other way to set it. */
     globalThis.AI_SDK_DEFAULT_PROVIDER = customProvider({ languageModels: { smart } });
     onTestFinished(() => void (globalThis.AI_SDK_DEFAULT_PROVIDER = undefined));
+    /* oxlint-enable stillport/no-global-patching */
     ai.reply("<think>Hmm</think>Hello");
     expect((await ai.generateText({ model: "smart", prompt })).text).toBe("Hello");
   });
@@ -106,7 +137,17 @@ describe("a real provider is not reached, and the test is told", () => {
   test("from inside middleware", async ({ ai, endpoint, real, journal }) => {
     const call = ai.generateText({ model: wrapLanguageModel({ model: real, middleware: thinking }), prompt });
     await expect(call).rejects.toThrow(
-      "ran a model's middleware, which led to a real provider. Make the provider with `fetch: ai.fetch`",
+      "ran a model's middleware, which led to a real request to http://127.0.0.1",
+    );
+    expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
+  });
+
+  test("from a hand-written model on node:http", async ({ ai, endpoint, journal }) => {
+    const doGenerate = () =>
+      once(request(`${endpoint.baseURL}/generate`, { method: "POST" }).end("{}"), "response");
+    const model = { specificationVersion: "v4", provider: "own", modelId: "m", doGenerate } as never;
+    await expect(ai.generateText({ model, prompt })).rejects.toThrow(
+      "which led to a real provider. Make the provider with",
     );
     expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
   });
@@ -115,22 +156,20 @@ describe("a real provider is not reached, and the test is told", () => {
     const { ai, journal } = createFakePorts({ real: true });
     ai.reply({ error: { status: 401 } });
     const model = wrapLanguageModel({ model: ai.model, middleware: fallBackTo(real) });
-    await expect(ai.generateText({ model, prompt })).rejects.toThrow("led to a real provider");
+    await expect(ai.generateText({ model, prompt })).rejects.toThrow("led to a real request");
     expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
   });
 
   test.for([
     [
       "an agent's prepareStep",
-      (model: Model, real: Model) =>
-        new ToolLoopAgent({ model, maxRetries: 0, prepareStep: () => ({ model: real }) }),
+      (model: Model, real: Model) => new ToolLoopAgent({ model, prepareStep: () => ({ model: real }) }),
     ],
     [
       "an agent's fallback",
       (model: Model, real: Model) =>
         new ToolLoopAgent({
           model: wrapLanguageModel({ model, middleware: fallBackTo(real) }),
-          maxRetries: 0,
         }),
     ],
   ] as const)("from %s", async ([, create], { ai, endpoint, real, journal }) => {
@@ -144,7 +183,7 @@ describe("a real provider is not reached, and the test is told", () => {
   test("from a tool", async ({ ai, endpoint, real, journal }) => {
     const delegate = tool({
       inputSchema: z.object({}),
-      execute: () => generateText({ model: real, prompt, maxRetries: 0 }),
+      execute: () => generateText({ model: real, prompt }),
     });
     ai.reply({ toolCalls: [{ name: "delegate" }] });
     await ai.generateText({ model: "m", prompt, tools: { delegate } });

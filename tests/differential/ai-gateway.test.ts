@@ -1,5 +1,6 @@
 // The fake beside the SDK's gateway provider and a loopback server, on real timers.
 // tests/package/ai.e2e.ts runs this file on other versions of the SDK, so it imports only by public names.
+/* oxlint-disable stillport/no-real-sleep -- The server is slow on purpose. */
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -193,16 +194,13 @@ describe.concurrent("the same class, fields and number of attempts", { timeout: 
       baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
       apiKey: "test",
     });
-    const real = await observe(
-      createSdkAi(),
-      way,
-      way === "embed" ? gateway.embeddingModel("a/b") : gateway("a/b"),
-      options,
-    );
+    // Version 6.0.0 cannot name an embedding model by a string.
+    const [model, named] = way === "embed" ? [gateway.textEmbeddingModel("a/b")] : [gateway("a/b"), "a/b"];
+    const real = await observe(createSdkAi(), way, model, options);
 
     const { ai, clock } = createFakePorts();
     ai.reply(reply);
-    const fake = await clock.run(() => observe(ai, way, "a/b", options));
+    const fake = await clock.run(() => observe(ai, way, named ?? model, options));
     expect({ seen: fake, attempts: ai.requests.length }).toEqual({ seen: real, attempts });
   });
 });

@@ -4,7 +4,6 @@ import Anthropic from "@anthropic-ai/sdk";
 import { generateText, Output, streamText } from "ai";
 import OpenAI from "openai";
 import { z } from "zod";
-import { sweepFaults } from "../../explore/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import type { FakeAi } from "../index.js";
 import { isAiHost } from "./hosts.js";
@@ -178,29 +177,4 @@ describe.for([
     });
     expect(await result.output).toEqual([1, 2]);
   });
-});
-
-test("every AI fault strikes a client's request, and a retry gets the reply that one spoilt", async () => {
-  const seen: string[] = [];
-  await sweepFaults(({ ai, clock }) => {
-    ai.reply(["Hello there"]);
-    const call = () => new OpenAI(options(ai)).chat.completions.create(ask, { signal: clock.timeout(100) });
-    return {
-      async act() {
-        const { choices } = await call().catch((error: Error) => (seen.push(error.constructor.name), call()));
-        seen.push(choices[0]!.message.content!);
-      },
-      check: ({ ok }) => ok,
-    };
-  });
-  expect(new Set(seen)).toEqual(
-    new Set([
-      "Hello there",
-      "RateLimitError",
-      "AuthenticationError",
-      "Hello",
-      "TypeError",
-      "APIUserAbortError",
-    ]),
-  );
 });

@@ -2,6 +2,7 @@ import { type Entry, portOf, Problem } from "../../engine/index.js";
 import { gatewayOver } from "./default-provider.js";
 import { guardModel } from "./guard.js";
 import { EVERY_URL } from "./model.js";
+import { AiPort } from "./port.js";
 import type { Provider } from "./provider.js";
 import { type Asked, askedBySdk, askedToEmbed, type ModelName } from "./request.js";
 import { rethrowWatched, watchStream } from "./retries.js";
@@ -18,10 +19,12 @@ import {
 import { gatewayEmbeddings, gatewayLanguage } from "./wire/gateway.js";
 import { respond } from "./wire/respond.js";
 
-type Verb = "doGenerate" | "doStream" | "doEmbed";
+const VERBS = ["doGenerate", "doStream", "doEmbed"] as const;
+
+type Verb = (typeof VERBS)[number];
 type Options = ModelOptions & EmbedOptions;
 type Kind = "languageModel" | "embeddingModel";
-type Models = Record<Kind, (modelId: string) => object>;
+type Models = Record<Kind | "textEmbeddingModel", (modelId: string) => object>;
 
 /** What the SDK needs to know of a model, and how one request reaches the script from it. */
 interface Route {
@@ -35,24 +38,27 @@ const ask = (model: object, verb: Verb, options: Options): PromiseLike<unknown> 
 
 const isModel = (value: object): boolean => "doGenerate" in value || "doEmbed" in value;
 
-function holdsModel(value: object, depth: number): boolean {
-  const fields = Object.values(Object.getOwnPropertyDescriptors(value)).map((field): unknown => field.value);
-  return fields.some(
-    (field) =>
-      typeof field === "object" &&
-      field !== null &&
-      (isModel(field) || (depth > 1 && holdsModel(field, depth - 1))),
-  );
-}
+/** The objects in its own fields. It calls no getter. */
+const objectsIn = (value: object): object[] =>
+  Object.values(Object.getOwnPropertyDescriptors(value))
+    .map((field): unknown => field.value)
+    .filter((field) => typeof field === "object" && field !== null);
+
+const holdsModel = (value: object, depth: number): boolean =>
+  depth > 0 && objectsIn(value).some((field) => isModel(field) || holdsModel(field, depth - 1));
 
 /**
- * Whether a model has code of the user's around a provider's. A provider's own model is an instance of its
- * class, and holds no other. `wrapLanguageModel` gives a plain object, and a fallback holds its models.
+ * Whether a model is a provider's own, with no code of the user's around it: an unchanged instance of a class,
+ * which shows its settings and holds no other model. Any other may have middleware, so it has to run.
  */
-function hasMiddleware(model: object): boolean {
+function isBare(model: Model): boolean {
+  if (!isModel(model)) return true;
   const prototype = Object.getPrototypeOf(model) as object | null;
-  const isInstance = prototype && prototype !== Object.prototype && Object.hasOwn(prototype, "constructor");
-  return isModel(model) && (!isInstance || holdsModel(model, 4));
+  if (!prototype || prototype === Object.prototype || !Object.hasOwn(prototype, "constructor")) return false;
+  const isPatched = VERBS.some((verb) => verb in prototype && Object.hasOwn(model, verb));
+  const { supportedUrls } = model;
+  const hasSettings = objectsIn(model).some((field) => field !== supportedUrls);
+  return hasSettings && !isPatched && supportedUrls !== EVERY_URL && !holdsModel(model, 4);
 }
 
 /** The models that the SDK is given during one call to the port, in place of those that the caller named. */
@@ -111,10 +117,10 @@ export class StandIns {
     const model = given as Model;
     const { provider, modelId } = typeof given === "string" ? { provider: "gateway", modelId: given } : model;
     const name = { specificationVersion: specificationVersion(), provider, modelId };
-    if (typeof given === "object" && !portOf(model)) {
+    if (typeof given === "object" && !(portOf(model) instanceof AiPort)) {
       const own = { ...name, specificationVersion: model.specificationVersion };
       if (!["v2", "v3", name.specificationVersion].includes(own.specificationVersion)) return { name: own };
-      if (hasMiddleware(model))
+      if (!isBare(model))
         return {
           name: own,
           send: (verb, options) => guardModel(this.#call, () => ask(model, verb, options)),
@@ -146,7 +152,8 @@ export class StandIns {
       );
     });
     try {
-      return await ask(gateway[kind](asked.modelId), verb, options);
+      // The first release of version 6 has only the older name.
+      return await ask((gateway[kind] ?? gateway.textEmbeddingModel)(asked.modelId), verb, options);
     } catch (error) {
       // The gateway would make it a 500, for the SDK to retry.
       throw problem ?? error;
