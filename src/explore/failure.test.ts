@@ -328,3 +328,8 @@ test("a handle that is left open counts in every run but one that crashed or hun
   const replay = "api.get#1:crash-after";
   expect(await sweepFaults((ports) => leaking(apiOf(ports), ports), { replay })).toMatchObject({ runs: 1 });
 });
+
+test("a problem that stops the scenario's own arranging is passed on", async () => {
+  const sweep = sweepFaults(({ http }) => http.fetch("https://a.test/").then(() => ({ act() {} })));
+  await expect(sweep).rejects.not.toHaveProperty("name", "ExplorationError");
+});

@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { EventEmitter } from "node:events";
 import { expect, test } from "vitest";
 import type { FakePorts } from "../fakes/index.js";
@@ -65,6 +66,7 @@ test.each<[string, (acts: number, ports: FakePorts) => unknown]>([
   ],
   ["snapshot.Symbol(key) was 1, then 2", (n) => ({ [KEY]: n })],
   ["snapshot.a was 1, then 2", (n) => new Index([["a", n]])],
+  ["snapshot.Symbol(key) was 1, then 2", (n) => Object.assign(new Index([["a", 1]]), { [KEY]: n })],
   ["snapshot[1] was 1, then absent", (n) => new Names([n])],
   ["snapshot.a was 1, then 2", (n) => new Proxy({ a: n }, {})],
   ['snapshot.message was "1", then "2"', (n) => new Error(`${n}`)],
@@ -90,6 +92,13 @@ test.each<[string, (acts: number, ports: FakePorts) => unknown]>([
   ["listeners", (n) => new Bus().on(`event ${n}`, () => {})],
   ["the fakes that an object holds", (_n, { logger }) => (logger.info("a"), { repo: { logger, rows: [] } })],
   ["functions and promises", (n) => ({ repo: { load: () => n, loading: Promise.resolve(n) } })],
+  ["a promise's marks", (n) => ({ job: { done: Object.assign(Promise.resolve(), { [KEY]: n }) } })],
+  [
+    "a timer that is set again",
+    (n, { clock }) => ({ job: { timer: clock.setTimeout(() => {}, n).close() } }),
+  ],
+  ["an async context", () => ({ job: { context: new AsyncResource("job") } })],
+  ["the journal", (_n, { journal }) => ({ job: { journal } })],
   ["empty collections", () => [new Map(), new Set(), [], {}]],
   ["a cycle", () => ((node: { self?: object }) => Object.assign(node, { self: node }))({})],
 ])("%s: no change", async (_name, make) => {
@@ -113,6 +122,7 @@ test.each<[string, (run: number) => unknown]>([
   [".headers.a was", (n) => new Response("", { headers: { a: `${n}` } })],
   [".size was 1", (n) => new Blob(["a".repeat(n)])],
   [".type was", (n) => new Blob([], { type: `a/${n}` })],
+  [".type was", (n) => new File([], "a", { type: `a/${n}` })],
   [".name was", (n) => new File([], `${n}`)],
   [".size was 1", (n) => new File(["a".repeat(n)], "a")],
   [

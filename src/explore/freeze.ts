@@ -1,7 +1,8 @@
+import { AsyncResource } from "node:async_hooks";
 import { EventEmitter } from "node:events";
 import { inspect, types } from "node:util";
 import {
-  Engine,
+  engineOf,
   GETTER,
   INSTANCE,
   isHandle,
@@ -50,9 +51,15 @@ function itemsOf(value: object): Member[] {
   return value instanceof Map ? [...value] : [];
 }
 
+/** Whether an object is a way to wait for something. Through its async context it reaches the whole process. */
+function isWait(value: object): boolean {
+  const isTimer = "hasRef" in value && "refresh" in value;
+  return isTimer || value instanceof Promise || value instanceof AsyncResource;
+}
+
 /** What a value that crosses a port holds. No getter is run, and a live handle holds nothing. */
 function dataOf(value: object): Member[] {
-  if (isHandle(value) || value instanceof Promise || value instanceof Engine) return [];
+  if (isHandle(value) || isWait(value)) return [];
   const shape = Array.isArray(value) || value instanceof Set ? undefined : shapeOf(value);
   const tag = Object.prototype.toString.call(value);
   const members = inPairs((shape ?? INSTANCE).read(value as never, []));
@@ -73,7 +80,7 @@ function dataOf(value: object): Member[] {
 /** All that a piece of state holds: also its getters, its symbols and its private fields. The fakes are not entered. */
 function stateOf(value: object): Member[] {
   const port = portOf(value);
-  if (value instanceof Engine || value instanceof Promise || (port && !port.traits.isUsers)) return [];
+  if (isWait(value) || engineOf(value) || (port && !port.traits.isUsers)) return [];
   const fields = inPairs(INSTANCE.read(value as never, []));
   const isOwn = ([key]: Member): boolean =>
     isHandle(value) ? typeof key === "string" && !EMITTERS_OWN.has(key) : typeof key === "symbol";

@@ -134,3 +134,18 @@ describe("timers that an act leaves", () => {
     ).toMatchObject({ runs: 1 });
   });
 });
+
+test("an act that keeps its timer as private state is compared without the fakes behind it", async () => {
+  class Job {
+    #timer: unknown;
+    start({ clock }: FakePorts) {
+      clock.now();
+      return (this.#timer ??= clock.setTimeout(() => {}, 10));
+    }
+  }
+  const result = await assertIdempotent((ports) => {
+    const job = new Job();
+    return { act: () => job.start(ports), snapshot: () => job };
+  });
+  expect(result.stoppedShort).toBe(false);
+});

@@ -9,6 +9,7 @@ import {
   type Scenario,
   sweepFaults,
 } from "./index.js";
+import { letRealTimePass } from "./real-time.js";
 
 const REAL = { real: true };
 
@@ -259,4 +260,75 @@ describe("calls in another order", () => {
       "second: (no more calls)\n  One run made more calls than the other.",
     );
   });
+});
+
+describe("real work in one run only", () => {
+  function warming(act: (ports: FakePorts, run: number) => unknown): Scenario {
+    let runs = 0;
+    return async (ports) => {
+      await (++runs === 1 && ports.clock.holdFor(async () => {}));
+      return { act: () => act(ports, runs) };
+    };
+  }
+
+  test("lets a sweep's values differ", async () => {
+    expect(await sweepFaults(warming(({ fs }, run) => fs.mkdir(`/${run}`)))).toMatchObject({
+      stoppedShort: false,
+    });
+  });
+
+  test("excuses no answer of a call that kept its place, nor any of a user's port", async () => {
+    const reading = warming(
+      ({ fs }, run) => (fs.seed({ "/a": `${run}` }), fs.readFile("/a", "utf8").then(() => {})),
+    );
+    await expect(assertDeterministic(reading)).rejects.toThrow("call.outcome.value was");
+    const moving = warming(({ journal }, run) => {
+      const api = journal.record("api", { get: () => run, put() {} });
+      return void (run === 1 ? [api.get(), api.put()] : [api.put(), api.get()]);
+    });
+    await expect(assertDeterministic(moving)).rejects.toThrow(
+      "second: api.get()\n  call.outcome.value was 1, then 2",
+    );
+  });
+
+  test("shows the first unmatched call to the same method", async () => {
+    const calling = warming(({ logger }, run) => {
+      for (const text of run === 1 ? ["a"] : []) logger.info(text);
+      for (const text of ["b", "c"]) logger.warn(text);
+      for (const text of run === 1 ? [] : ["d", "e"]) logger.info(text);
+    });
+    await expect(assertDeterministic(calling)).rejects.toThrow(
+      'first:  logger.info("a")\n  second: logger.info("d")',
+    );
+  });
+});
+
+test("a real call that is only slow does not end the delays of others", async () => {
+  const elapsed: number[] = [];
+  await exploreSchedules(
+    ({ fs, clock }) => ({
+      act: () =>
+        Promise.all([fs.mkdir("/a"), clock.sleep(1).then(() => clock.holdFor(() => letRealTimePass(20)))]),
+      check: () => elapsed.push(clock.monotonic()),
+    }),
+    { replay: "fs.mkdir#1:50ms+0ms" },
+  );
+  expect(elapsed).toEqual([50]);
+});
+
+test("a real call that waits for a delayed one ends the delays, soonest first, and later ones at once", async () => {
+  const order: unknown[] = [];
+  await exploreSchedules(
+    ({ fs, clock }) => ({
+      async act() {
+        const make = (path: string) => fs.mkdir(path).then(() => order.push(path, clock.monotonic()));
+        const owner = Promise.all([make("/a"), make("/b")]).then(() => make("/c"));
+        await clock.sleep(1);
+        await clock.holdFor(owner);
+        await make("/d");
+      },
+    }),
+    { replay: "fs.mkdir#1:50ms+0ms fs.mkdir#2:20ms+0ms fs.mkdir#3:20ms+0ms fs.mkdir#4:20ms+0ms" },
+  );
+  expect(order).toEqual(["/b", 1, "/a", 1, "/c", 1, "/d", 21]);
 });

@@ -148,3 +148,16 @@ test("the process's other events pass through a run", async () => {
   }));
   expect(heard).toEqual([1]);
 });
+
+test("problems are grouped by their words", async () => {
+  const error = await failure(({ journal }) => {
+    const stub = journal.stub<Record<"undo" | "alert", () => void>>("stub");
+    const api = journal.record(
+      "api",
+      { async get() {} },
+      { faults: ["undo", "alert", "undo"].map((name, at) => failsBefore(`${at}`, "it failed", () => name)) },
+    );
+    return { act: () => api.get().catch((name: "undo") => stub[name]()) };
+  });
+  expect(replaysOf(error)).toEqual([["api.get#1:0", "api.get#1:2"], ["api.get#1:1"]]);
+});

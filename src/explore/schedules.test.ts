@@ -220,3 +220,76 @@ test.each([
     /must be (?:a whole number from 1, or a list of whole|a number|an AbortSignal)/,
   );
 });
+
+test("a failing run is repeated with clocks that leave out its latency, and only that", async () => {
+  const readings: number[][] = [];
+  await errorOf(
+    exploreSchedules(
+      ({ fs, clock }) => ({
+        async act() {
+          clock.setInterval(() => {}, 7);
+          await clock.sleep(10);
+          await fs.mkdir("/a");
+          await clock.sleep(20);
+        },
+        check: () => readings.push([clock.monotonic(), clock.now()]) < 3,
+      }),
+      { seeds: [3], now: 0 },
+    ),
+  );
+  expect(readings[2]![0]).toBeGreaterThan(30);
+  expect(readings.slice(3)).toEqual([[30, 30]]);
+});
+
+test("with maxLatencyMs, a passing scenario costs one run for each seed", async () => {
+  expect(
+    await exploreSchedules(({ fs }) => ({ act: () => Promise.all([fs.mkdir("/a"), fs.mkdir("/b")]) }), {
+      seeds: 5,
+      maxLatencyMs: 9,
+    }),
+  ).toEqual({ runs: 7, stoppedShort: false });
+});
+
+test("cutting a failure down does not trade it for another kind", async () => {
+  const error = await errorOf(
+    exploreSchedules(
+      ({ fs, clock, journal }) => ({
+        act: () => Promise.all([fs.mkdir("/a"), fs.mkdir("/b")]),
+        check() {
+          const delayed = journal.calls.filter(({ startedAt, endedAt }) => endedAt! > startedAt).length;
+          expect(delayed, `at ${clock.now()}`).not.toBe(1);
+          return delayed === 0;
+        },
+      }),
+      { seeds: [3], maxLatencyMs: 5000 },
+    ),
+  );
+  expect(error.message).toContain("The check gave false.");
+});
+
+test("a seed always gives the same schedule, so that a printed seed stays good", async () => {
+  const replays = [];
+  for (const seed of [1, 2, 3, 4, 5, 6, 7, 8]) {
+    let runs = 0;
+    const scenario: Scenario = (ports) => {
+      const api = apiOf(ports);
+      return {
+        act: () => Promise.all([api.get(), api.put(), api.get(), api.put()]),
+        check: () => ++runs < 3,
+      };
+    };
+    replays.push((await errorOf(exploreSchedules(scenario, { seeds: [seed], maxRuns: 3 }))).replay);
+  }
+  expect(replays).toMatchInlineSnapshot(`
+    [
+      "api.get#1:0ms+13ms api.put#1:2ms+0ms api.get#2:16ms+0ms api.put#2:3ms+1ms",
+      "api.get#1:3ms+5ms api.put#1:0ms+2ms api.get#2:0ms+10ms api.put#2:13ms+0ms",
+      "api.get#1:10ms+0ms api.put#1:0ms+241ms api.get#2:249ms+105ms api.put#2:0ms+408ms",
+      "api.get#1:2ms+0ms api.put#1:500ms+11turns api.get#2:0ms+4ms api.put#2:500ms+0ticks",
+      "api.get#1:5ms+0ms api.put#1:0ms+8ms api.get#2:12ms+0ms api.put#2:16ms+0ms",
+      "api.get#1:414ms+0ms api.get#2:13ms+0ms api.put#2:1ms+17ms",
+      "api.get#1:500ms+0ticks api.put#1:500ms+0ticks api.get#2:500ms+122turns api.put#2:500ms+56ticks",
+      "api.get#1:0ms+12ms api.put#1:9ms+2ms api.get#2:56ms+0ms api.put#2:0ms+6ms",
+    ]
+  `);
+});

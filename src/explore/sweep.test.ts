@@ -618,3 +618,52 @@ describe("waiting", () => {
     );
   });
 });
+
+test("a heartbeat is followed for an hour and 5,000 timers before a call counts as hung", async () => {
+  const beatsAt = async (ms: number) => {
+    let beats = 0;
+    await failure(
+      (ports) => ({
+        act: () => ports.clock.setInterval(() => beats++, ms) && apiOf(ports, { remote: true }).get(),
+      }),
+      { replay: "api.get#1:never-answers" },
+    );
+    return beats;
+  };
+  expect([await beatsAt(500), await beatsAt(60_000)]).toEqual([7200, 5001]);
+});
+
+test("a sweep inside another's check faults its own act, and only that", async () => {
+  const inner: number[] = [];
+  const outer = await sweepFaults(
+    (ports) => ({
+      act: apiOf(ports).get,
+      check: () => sweepFaults((own) => ({ act: apiOf(own).put })).then(({ runs }) => inner.push(runs)),
+    }),
+    { replay: "clean" },
+  );
+  expect([outer.runs, inner]).toEqual([1, [4]]);
+});
+
+test("with no fault, a list that is outrun is not given again", async () => {
+  const error = await failure(({ http }) => {
+    http.get("*", [{}]);
+    return { act: () => http.fetch("https://a.test/").then(() => http.fetch("https://a.test/")) };
+  });
+  expect(error.runs).toBe(1);
+});
+
+test("a member that a stub was not given, and that a fault keeps from being called, is no problem", async () => {
+  const result = await sweepFaults((ports) => {
+    const stub = ports.journal.stub<{ send(): void }>("stub");
+    return {
+      async act() {
+        const { send } = stub;
+        await apiOf(ports).get();
+        ports.journal.on(send).returns();
+        send();
+      },
+    };
+  });
+  expect(result.stoppedShort).toBe(false);
+});

@@ -130,12 +130,15 @@ const raceInsideAPort: Program = (isFixed, client) => async (ports) => {
 
 const openAiSubmitsTwice: Program =
   (isFixed) =>
-  ({ http }) => {
+  ({ http, clock }) => {
     let jobs = 0;
     http.post("https://api.openai.com/v1/batches", () => ({ json: { id: `batch_${++jobs}` } }));
     const openai = new OpenAI({ apiKey: "test", fetch: http.fetch, ...(isFixed && { maxRetries: 0 }) });
     const batch = { input_file_id: "file_1", endpoint: "/v1/responses", completion_window: "24h" } as const;
-    return { act: () => openai.batches.create(batch), check: () => expect(jobs).toBeLessThanOrEqual(1) };
+    return {
+      act: () => openai.batches.create(batch, { signal: clock.timeout(30_000) }),
+      check: () => expect(jobs).toBeLessThanOrEqual(1),
+    };
   };
 
 // Stripe gives its own retries one key. A retry around it makes a new one.
