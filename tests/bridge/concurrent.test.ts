@@ -7,6 +7,7 @@ import { expect, test } from "stillport/vitest";
 import { afterAll, vi } from "vitest";
 
 const TESTS = 1000;
+// This works only in a worker of its own. One that is shared keeps its first limit, so its config must say so.
 vi.setConfig({ maxConcurrency: TESTS, testTimeout: 120_000 });
 
 const accounts = definePort("accounts", { owner: async () => -1 });

@@ -40,9 +40,10 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
 
   test("passes them under testProjects(), with 1,000 tests at once", async () => {
     const output = await runWith(
-      "{ plugins: [stillport({ bridge: true })], test: { projects: testProjects() } }",
+      "{ plugins: [stillport({ bridge: true })], test: { maxConcurrency: 1000, projects: testProjects() } }",
     );
     expect(output).toMatch(/Test Files +4 passed[^]*Tests +1\d{3} passed/);
+    expect(output).not.toContain("in a worker that other files share");
   });
 
   test("is bridged with the plugin alone, and has the originals without it", async () => {
