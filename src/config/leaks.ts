@@ -67,7 +67,7 @@ function mocking(site: Site, { isEntry }: Role): string | undefined {
   return isHarmless ? undefined : `uses vi.${method}`;
 }
 
-/** Whether a module keeps a value of its own on the global object and reads it back, as Prisma advises. */
+/** Whether a module keeps a value of its own on the global object and reads it back, or sets `__dirname`. Prisma's client needs both. */
 function isGlobalCache({ sites }: Source, site: Site, origin: Origin): boolean {
   const [key = "", ...rest] = origin.path;
   if (!isGlobal(origin) || rest.length > 0 || key in globalThis || site.node.type !== "AssignmentExpression")
@@ -77,7 +77,7 @@ function isGlobalCache({ sites }: Source, site: Site, origin: Origin): boolean {
     other.node !== left &&
     other.node.type === "MemberExpression" &&
     nameOf(originOf(other.node, other)) === key;
-  return !site.isDeferred && (operator !== "=" || sites.some(reads));
+  return !site.isDeferred && (operator !== "=" || key === "__dirname" || sites.some(reads));
 }
 
 function patching(source: Source, site: Site, { isEntry, isSetup }: Role): string | undefined {

@@ -272,6 +272,7 @@ test("a setup file that changes the environment around each test isolates them",
 test.for([
   ["const g = globalThis as any; export const db = g.db ?? connect(); g.db = db", "shares"],
   ["export const db = (globalThis.db ??= connect())", "shares"],
+  ['globalThis["__dirname"] = dirname(here)', "shares"],
   ["globalThis.flag = true", "helper.ts changes flag"],
   ["const real = globalThis.fetch; globalThis.fetch = wrap(real)", "helper.ts changes fetch"],
   ["let count = 0; export const next = () => ++count", "shares, then reloads"],

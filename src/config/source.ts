@@ -162,9 +162,15 @@ function importOf(site: Site): Import | undefined {
   return { specifier, isForEffect: user.node.type === "ExpressionStatement" };
 }
 
+const isNode = (value: unknown): value is Node => typeof (value as Partial<Node> | null)?.type === "string";
+
 function childrenOf(node: Node): Node[] {
-  const isNode = (value: unknown): value is Node => typeof (value as Partial<Node> | null)?.type === "string";
-  return Object.values(node).flat().filter(isNode);
+  const children: Node[] = [];
+  for (const value of Object.values(node)) {
+    if (Array.isArray(value)) for (const item of value) children.push(item as Node);
+    else if (typeof value === "object") children.push(value as Node);
+  }
+  return children.filter(isNode);
 }
 
 /** Reads JavaScript or TypeScript, and throws if it is neither. */

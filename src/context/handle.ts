@@ -33,7 +33,9 @@ export class Handle implements Origin, ProxyHandler<object> {
     this.#label = label;
     this.#owner = owner;
     this.#locate = locate;
-    this.proxy = createProxy(form, this, () => this.#peek() ?? `[port ${label}]`);
+    this.proxy = createProxy(form, this, () =>
+      form === "object" && this.#shapeInScope() ? { ...this.proxy } : (this.#peek() ?? `[port ${label}]`),
+    );
     handles.set(this.proxy, this);
   }
 
@@ -123,7 +125,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   has(_shell: object, key: Key): boolean {
-    return key in (this.#peek(true) ?? {});
+    return key in (this.#peek(true) ?? {}) || key in (this.#shapeInScope() ?? {});
   }
 
   ownKeys(): Key[] {
@@ -136,7 +138,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   getPrototypeOf(): object | null {
-    const target = this.#peek(true);
+    const target = this.#shapeInScope() ?? this.#peek(true);
     // Subclasses inherit from the handle, so the real prototype has to be above it.
     return this.#isPrototype ? target! : Reflect.getPrototypeOf(target ?? {});
   }
@@ -148,6 +150,11 @@ export class Handle implements Origin, ProxyHandler<object> {
   #scoped(): object | undefined {
     const scope = currentScope();
     return scope && this.definition.inScope(scope);
+  }
+
+  /** What stands in for a port holds only a part of it, so its class and its members are the real one's. */
+  #shapeInScope(): object | undefined {
+    return this.isRoot && this.#scoped() ? this.definition.shape : undefined;
   }
 
   #forCall(): object {

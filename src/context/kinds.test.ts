@@ -16,6 +16,7 @@ describe("an object of settings", () => {
   test("has one value changed", ({ journal }) => {
     journal.provide(settings, { BETA: true });
     expect({ ...settings }).toEqual({ PORT: 80, BETA: true, url: new URL("https://a.test") });
+    expect(inspect(settings)).toMatch(/BETA: true,\s+PORT: 80/);
     expect(JSON.parse(JSON.stringify(settings))).toEqual({ PORT: 80, BETA: true, url: "https://a.test/" });
   });
 
@@ -76,6 +77,19 @@ describe("a function", () => {
     journal.provide(lookUp, { reset: () => "fake" });
     journal.on(lookUp).resolves("Ada");
     expect([lookUp.reset(), await lookUp(1)]).toEqual(["fake", "Ada"]);
+  });
+});
+
+describe("a client that makes its methods up", () => {
+  const users = new Proxy({} as { list(): string }, {
+    get: (_target, key) => (typeof key === "string" ? () => "real" : undefined),
+  });
+  const rpc = definePort("rpc", { users });
+  const takenAtImport = rpc.users;
+
+  test("is a stub all the same", ({ journal }) => {
+    journal.on(rpc.users.list).returns("stub");
+    expect(takenAtImport.list()).toBe("stub");
   });
 });
 
@@ -219,6 +233,10 @@ describe("a module-level router over a singleton", () => {
     journal.provide(orders, new Orders().add("a", cents));
     expect(await (await app.request("/orders/a")).json()).toEqual({ cents });
     expect(logger.info).toHaveBeenCalledTimes(1);
+  });
+
+  test("passes for its real class", () => {
+    expect([orders instanceof Orders, "total" in orders]).toEqual([true, true]);
   });
 
   plainTest("a method that returns its object returns the port", () => {

@@ -53,6 +53,15 @@ export function testPortsOf(ports: object): TestPorts | undefined {
 const DATA =
   /^\[object (?:\w*Array|ArrayBuffer|Date|RegExp|URL|URLSearchParams|Headers|Error|Map|Set|Promise|CryptoKey|KeyObject)]$/;
 
+/** Whether it is a proxy that makes its members up as they are asked for, as an RPC client is. */
+function answersAnyName(value: object): boolean {
+  try {
+    return Reflect.get(value, "anyName") !== undefined;
+  } catch {
+    return true;
+  }
+}
+
 function hasInheritedMethod(value: object): boolean {
   const owner = Object.getPrototypeOf(value) as object | null;
   if (!owner || !Object.getPrototypeOf(owner)) return false;
@@ -71,9 +80,11 @@ export function hasBehaviour(value: unknown, seen: Set<object> = new Set()): val
   if (typeof value !== "object" || value === null || seen.has(value)) return false;
   if (DATA.test(Object.prototype.toString.call(value))) return false;
   seen.add(value);
+  const keys = Object.keys(value);
   return (
     hasInheritedMethod(value) ||
-    Object.keys(value).some(
+    (keys.length === 0 && answersAnyName(value)) ||
+    keys.some(
       (key) =>
         Object.getOwnPropertyDescriptor(value, key)?.get || hasBehaviour(Reflect.get(value, key), seen),
     )
