@@ -78,6 +78,17 @@ async function bringIsolated(context: VitestPluginContext, options: TestProjects
       await hook.call(undefined as never, { ...context, project });
 }
 
+/** Vitest 3 has one pool, which isolates or not for all projects. A project can only ask for a single worker. */
+function shareOnVitest3({ vitest, config }: TestProject): void {
+  if (!vitest.version.startsWith("3.")) return;
+  const { forks, threads, ...others } = (Reflect.get(config, "poolOptions") ?? {}) as Record<string, object>;
+  Reflect.set(config, "poolOptions", {
+    ...others,
+    forks: { ...forks, singleFork: true, isolate: false },
+    threads: { ...threads, singleThread: true, isolate: false },
+  });
+}
+
 /** A project that extends the root config. */
 export function createProject(plan: Plan, options: TestProjectsOptions): TestProjectInlineConfiguration {
   const { plugins = [], ...test } = plan.own;
@@ -88,7 +99,9 @@ export function createProject(plan: Plan, options: TestProjectsOptions): TestPro
     config: { order: "pre", handler: (config) => inherit((config.test ??= {}), plan, options) },
     async configureVitest(context) {
       narrow(context.project, plan, options);
-      if (plan.name === SHARED) await bringIsolated(context, options);
+      if (plan.name !== SHARED) return;
+      shareOnVitest3(context.project);
+      await bringIsolated(context, options);
     },
   };
   const guard = plan.name === SHARED ? [guardPlugin()] : [];

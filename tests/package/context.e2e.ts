@@ -72,6 +72,8 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
     for (const [name, text] of Object.entries(FILES)) project.write(name, text);
     const output = await project.vitest();
     expect(output).toMatch(/Test Files +8 passed[^]*Tests +1009 passed/);
+    const pids = [...output.matchAll(/shared by (\d+)/g)].map(([, pid]) => pid);
+    expect(pids).toEqual([pids[0], pids[0]]);
     expect(output.match(/\S+(?= left .* changed)/g)?.sort()).toEqual(
       ["forced-1", "forced-2", "hidden-1", "hidden-2"].map((name) => `${name}.test.ts`),
     );

@@ -49,6 +49,7 @@ const FORCED = `
   import "./registry";
   const before = globalThis.early;
   globalThis.early = 1;
+  process.stderr.write("shared by " + process.pid + "\\n");
   test("keeps what an import added", () => expect([before, globalThis.registry]).toEqual([undefined, {}]));`;
 
 /** Pairs of files that pass in one worker only if each is cleared up after. The `forced-` ones need `share`. */
