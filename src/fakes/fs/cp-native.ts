@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { withCode } from "../node-errors.js";
 import { INODE_BYTES } from "./budget.js";
+import { copy } from "./contents.js";
 import type { CopyOptions } from "./cp.js";
 import { makeParents } from "./directories.js";
 import { type Disk, O } from "./disk.js";
@@ -42,7 +43,11 @@ const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndex
 /** Whether `src` is one of the directories that `dest` names, from its second on. One that is missing ends the search. */
 function isAbove(disk: Disk, src: string, dest: string): boolean {
   const [node, top] = [nodeAt(disk, src), parentOf(src)];
-  for (let at = parentOf(dest); at.includes("/") && at !== top && nodeAt(disk, at); at = parentOf(at)) {
+  for (
+    let at = parentOf(posix.normalize(dest));
+    at.includes("/") && at !== top && nodeAt(disk, at);
+    at = parentOf(at)
+  ) {
     if (nodeAt(disk, at) === node) return true;
   }
   return false;
@@ -138,10 +143,12 @@ export function copyTreeNatively(disk: Disk, src: string, dest: string, options:
     else if (target instanceof Directory) check("EINVAL", dest);
     else if (target === node || (target && !options.force && options.errorOnExist)) {
       throw refusal("CP_EEXIST", `[ERR_FS_CP_EEXIST]: EEXIST | ${to} already exists`);
+    } else if (!options.isSync) {
+      const failure = options.filesThatFit-- > 0 ? undefined : "ENOSPC";
+      must(copy(disk, toRaw(from), toRaw(to), options.mode, failure), "copyfile", toRaw(to));
+      if (options.preserveTimestamps) copyTimes(node, nodeAt(disk, to)!);
     } else if (!target || options.force) {
-      const failure = copyContents(disk, from, to, options);
-      if (options.isSync) check(failure, dest);
-      else must(failure, "copyfile", toRaw(to));
+      check(copyContents(disk, from, to, options), dest);
     } else if (options.preserveTimestamps) copyTimes(node, target);
   }
   if (disk.node < 26) return;

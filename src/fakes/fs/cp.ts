@@ -179,7 +179,7 @@ class Copy {
         errnoOf(isSync ? "EINVAL" : "EISDIR"),
       );
     }
-    if (target && options.errorOnExist && !options.force && disk.node >= (isSync ? 26 : 24)) {
+    if (target && options.errorOnExist && !options.force && disk.node >= (isSync ? 26 : 22)) {
       throw refusal("CP_EEXIST", `${dest} already exists`, dest);
     }
     const isOneJob = !isSync && disk.node >= 26 && !target && !options.dereference;
