@@ -104,8 +104,12 @@ export function workflowPlugins(): Plugin[] {
             ],
           },
         },
-        // Compression runs on other threads, which would let steps end in a different order each time.
-        env: { WORKFLOW_DISABLE_COMPRESSION: "1" },
+        env: {
+          // Compression runs on other threads, which would let steps end in a different order each time.
+          WORKFLOW_DISABLE_COMPRESSION: "1",
+          // A hosted queue holds a message for 23 hours at most, so a long sleep would be replayed for each.
+          WORKFLOW_WAIT_CONTINUATION_MAX_DELAY_SECONDS: String(2 ** 31),
+        },
       },
     }),
 

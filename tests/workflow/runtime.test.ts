@@ -3,7 +3,7 @@ import { getRun, resumeHook, start } from "workflow/api";
 import { withPorts } from "stillport/context";
 import { runInScope } from "../../src/scope/storage.js";
 import { expect, test } from "stillport/vitest";
-import { createFakePorts } from "stillport/fakes";
+import { createFakePorts, type FakePorts } from "stillport/fakes";
 import { bank } from "./bank.fixture.js";
 import { approval, attempt, charge, order, pay, reserve, takeOver, weekly } from "./shop.fixture.js";
 
@@ -78,6 +78,21 @@ describe("time", () => {
     expect(clock.pending).toHaveLength(1);
     await run.cancel();
     expect(clock.pending).toEqual([]);
+  });
+});
+
+describe("a run that its test leaves unfinished", () => {
+  let left: FakePorts;
+
+  test("is no problem", async ({ ports }) => {
+    left = ports;
+    await start(pay, [1, true]);
+    await ports.clock.advance(0);
+  });
+
+  test("never takes another step", async () => {
+    await left.clock.advance(7_200_000);
+    expect(left.journal.calls).toEqual([]);
   });
 });
 

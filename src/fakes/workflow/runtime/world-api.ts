@@ -18,13 +18,13 @@ interface Query {
 
 type Chunk = string | Uint8Array;
 
-/** A program that has crashed, or whose test has failed, gets no answer. */
+/** A program that has crashed, or whose test is over, gets no answer. */
 function method<Args extends unknown[]>(
   effect: (world: World, ...args: Args) => unknown,
 ): (...args: Args) => Promise<unknown> {
   return async (...args) => {
     const world = currentWorld();
-    return world.engine.refusesCaller() ? new Promise(() => {}) : effect(world, ...args);
+    return world.refusesCaller() ? new Promise(() => {}) : effect(world, ...args);
   };
 }
 

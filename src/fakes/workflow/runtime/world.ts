@@ -1,5 +1,6 @@
 /** A World is the SDK's name for where runs, queues and streams are kept. Each set of fakes has its own. */
 import { duration, type Engine } from "../../../engine/index.js";
+import { runningHosts } from "../../../scope/index.js";
 import { ulid } from "../metadata.js";
 import { openHooksOf } from "../open-hooks.js";
 import { Hooks } from "./hooks.js";
@@ -16,12 +17,19 @@ export class World {
   readonly streams = new Streams();
   readonly hooks: Hooks;
   readonly queue: Queue;
+  readonly #isOfTest: boolean;
 
   constructor(engine: Engine) {
     this.engine = engine;
+    this.#isOfTest = runningHosts().has(engine);
     this.hooks = new Hooks(openHooksOf(engine));
     this.queue = new Queue(engine);
     engine.addWaits(() => [...this.streams.describe(), ...this.#describeRuns()]);
+  }
+
+  /** Whether the caller has crashed, or its test is over. Runs stop there, and do not go on behind later tests. */
+  refusesCaller(): boolean {
+    return this.engine.refusesCaller() || (this.#isOfTest && !runningHosts().has(this.engine));
   }
 
   /** The bridge seeds `Math.random` by test, so a run and its steps have the same ids each time. */
