@@ -24,8 +24,8 @@ const END = ".generated";
 const ENTRY_POINTS = new Set(["workflow", "workflow/api", "workflow/runtime"]);
 /** The exports that the runtime has its own of, by the entry point's file. */
 const REPLACED: Record<string, string> = {
-  "index.js": "getStepMetadata, getWorkflowMetadata, getWritable",
-  "api.js": "getHookByToken, resumeWebhook",
+  "index.js": "defineHook, getStepMetadata, getWorkflowMetadata, getWritable",
+  "api.js": "getHookByToken, resumeHook, resumeWebhook, start",
 };
 /** Only to skip files. The SDK decides about the rest. */
 const MAY_BE_MARKED = /use (?:step|workflow)|WORKFLOW_(?:DE)?SERIALIZE|workflow-(?:de)?serialize/;

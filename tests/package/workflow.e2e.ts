@@ -28,6 +28,13 @@ test("on Workflow 4, the light step and the World in memory agree with the SDK's
   expect(await vitest("run", "--silent", "--config", "memory.config.ts")).toMatch(/1 passed/);
 });
 
+test("on Workflow 4, the explorers find and pass what they do on 5", async () => {
+  for (const name of ["bank.fixture.ts", "shop.fixture.ts"])
+    cpSync(join(ROOT, "tests/workflow", name), join(project.dir, name));
+  cpSync(join(ROOT, "tests/workflow/explorers.test.ts"), join(project.dir, "explorers.memory.test.ts"));
+  expect(await vitest("run", "explorers", "--config", "memory.config.ts")).toMatch(/1 passed/);
+});
+
 test("watch mode and the cache follow an edit to a file that only the sandbox reads", async () => {
   project.write("rate.ts", "export const rate = 1;");
   project.write(

@@ -1,8 +1,8 @@
 import { assertDeterministic, exploreSchedules, type Scenario, sweepFaults } from "stillport/explore";
 import { expect, test } from "stillport/vitest";
-import { getRun, start } from "workflow/api";
+import { getRun, resumeHook, start } from "workflow/api";
 import { bank } from "./bank.fixture.js";
-import { pay } from "./shop.fixture.js";
+import { approval, pay } from "./shop.fixture.js";
 
 /** A bank that takes each key once. */
 function paying(isKeyed: boolean, runs = 1): Scenario {
@@ -27,6 +27,11 @@ test("a sweep finds a step that charges again when it is interrupted", async () 
   );
 });
 
+test("a sweep finds a step that charges again when its message is delivered twice", async () => {
+  const replay = "step.charge#1:delivered-twice";
+  await expect(sweepFaults(paying(false), { replay })).rejects.toThrow("expected 2 to be 1");
+});
+
 test("after a crash, waiting for the run delivers its message again", async () => {
   const replay = "step.charge#1:crash-after";
   await expect(sweepFaults(paying(false), { replay })).rejects.toThrow("expected 2 to be 1");
@@ -42,4 +47,16 @@ test("two runs at once each charge once", async () => {
 
 test("a run's ids are the same each time", async () => {
   await expect(assertDeterministic(paying(true))).resolves.not.toThrow();
+});
+
+test("the ids that the runtime draws leave the program's random values the same each time", async () => {
+  const scenario: Scenario = ({ journal, workflow }) => ({
+    async act() {
+      journal.on(bank.charge).resolves("paid");
+      await start(approval, ["token"]);
+      await resumeHook((await workflow.waitForHook()).token, "yes");
+      await bank.charge(900, crypto.randomUUID());
+    },
+  });
+  await expect(assertDeterministic(scenario, { now: "2040-01-01" })).resolves.not.toThrow();
 });

@@ -15,6 +15,7 @@ import { worldApi } from "./world-api.js";
 import { currentWorld } from "./world.js";
 
 export { registerWorkflows } from "./delivery.js";
+export { start } from "./start.js";
 
 /** Outside a step, the test's fake answers, so that a step can be called directly. */
 function metadataSource(): Pick<Workflow, "getStepMetadata" | "getWorkflowMetadata"> {
@@ -26,13 +27,21 @@ export const getStepMetadata: Workflow["getStepMetadata"] = () => metadataSource
 export const getWorkflowMetadata: Workflow["getWorkflowMetadata"] = () =>
   metadataSource().getWorkflowMetadata();
 
-// These open streams, whose timers are the runtime's.
+// These start timers and draw ids, which are the runtime's and not the test's.
 export const getWritable: typeof original.getWritable = (options) =>
   asRuntime(() => original.getWritable(options));
 export const getHookByToken: typeof api.getHookByToken = (token) =>
   asRuntime(() => api.getHookByToken(token));
 export const resumeWebhook: typeof api.resumeWebhook = (...args) =>
   asRuntime(() => api.resumeWebhook(...args));
+export const resumeHook: typeof api.resumeHook = (...args) => asRuntime(() => api.resumeHook(...args));
+export const defineHook = (...args: Parameters<typeof original.defineHook>): object => {
+  const hook = original.defineHook(...args);
+  return {
+    ...hook,
+    resume: (token: string, payload: unknown) => asRuntime(() => hook.resume(token, payload)),
+  };
+};
 
 /** Gives a package's own exports the ids that the compiler gave to its copy of them. */
 export function copyIds(copy: Record<string, object>, packaged: Record<string, object>): void {
@@ -47,7 +56,7 @@ export function copyIds(copy: Record<string, object>, packaged: Record<string, o
   }
 }
 
-setWorld(worldApi as Parameters<typeof setWorld>[0]);
+setWorld(worldApi as unknown as Parameters<typeof setWorld>[0]);
 keepRunningStepsIn(() => currentWorld().queue.runningSteps);
 adaptRun(api.Run);
 journalSteps();

@@ -87,7 +87,11 @@ export class Queue {
     const { runId, key } = message;
     this.#byRun.set(runId, (this.#byRun.get(runId) ?? new Set<Message>()).add(message));
     this.#byKey.set(key, message);
-    const repeat = (): void => this.#add({ ...message, key: undefined });
+    const repeat = async (): Promise<void> => {
+      // The copy reaches another server, which knows nothing of the steps that this one is running.
+      this.runningSteps.clear();
+      await asRuntime(() => deliver(message, ++message.attempts), this.#scopes.get(runId));
+    };
     void asRuntime(() => this.#serve(message), this.#scopes.get(runId), repeat);
   }
 

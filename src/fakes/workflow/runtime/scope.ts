@@ -9,8 +9,8 @@ interface RuntimeScope extends Scope {
   readonly isRuntime: true;
   /** The bridge asks this for each timer. */
   startTimer(callback: () => void, ms: number, repeats: boolean): Timer;
-  /** Delivers the message in hand a second time. */
-  readonly repeat: (() => void) | undefined;
+  /** Delivers the message in hand a second time, and resolves when that has been handled. */
+  readonly repeat: (() => Promise<void>) | undefined;
 }
 
 /** The engine of the test that is calling, if it is Stillport's. */
@@ -32,7 +32,7 @@ export function usersScope(): Scope | undefined {
   return scope?.isReal ? caller : scope;
 }
 
-export function asRuntime<T>(fn: () => T, parent = usersScope(), repeat?: () => void): T {
+export function asRuntime<T>(fn: () => T, parent = usersScope(), repeat?: () => Promise<void>): T {
   const scope: RuntimeScope = {
     parent,
     host: parent?.host,

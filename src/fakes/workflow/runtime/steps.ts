@@ -13,15 +13,15 @@ const SDKS_OWN = /(?:^|\/\/)__builtin_|^step\/\/(?:workflow|@workflow\/core)[@/]
 /** Each attempt that has begun: its step's `this`, and how to deliver its message again. */
 const attempts = new WeakMap<
   StepContext,
-  { readonly self: unknown; readonly repeat: (() => void) | undefined }
+  { readonly self: unknown; readonly repeat: (() => Promise<void>) | undefined }
 >();
 
 const DELIVERED_TWICE: Fault = {
   name: "delivered-twice",
   description: "the queue delivered its message again while the step was running",
-  strike(proceed) {
-    attempts.get(realStep()!)!.repeat?.();
-    return proceed();
+  async strike(proceed) {
+    const [result] = await Promise.all([proceed(), attempts.get(realStep()!)!.repeat?.()]);
+    return result;
   },
 };
 

@@ -114,7 +114,7 @@ const streamsOn4 = {
   getStreamInfo: (name: string, runId: string) => streams.getInfo(runId, name),
 };
 
-export const worldApi: object = {
+export const worldApi = {
   specVersion,
   capabilities: { hookRetention: { active: true }, hookForceClaim: true, dynamicWorkflowCode: false },
   streamFlushIntervalMs: 0,

@@ -1,6 +1,6 @@
 /** A World is the SDK's name for where runs, queues and streams are kept. Each set of fakes has its own. */
-import { duration, type Engine } from "../../../engine/index.js";
-import { runningHosts } from "../../../scope/index.js";
+import { duration, type Engine, type Seeded } from "../../../engine/index.js";
+import { currentScope, runningHosts } from "../../../scope/index.js";
 import { ulid } from "../metadata.js";
 import { openHooksOf } from "../open-hooks.js";
 import { Hooks } from "./hooks.js";
@@ -17,11 +17,16 @@ export class World {
   readonly streams = new Streams();
   readonly hooks: Hooks;
   readonly queue: Queue;
+  readonly #ids: Seeded;
   readonly #isOfTest: boolean;
 
   constructor(engine: Engine) {
     this.engine = engine;
     this.#isOfTest = runningHosts().has(engine);
+    let scope = currentScope();
+    while (scope && !scope.test) scope = scope.parent;
+    // Ids are the same each time a test runs, and no two tests share one. On real things, no two runs do.
+    this.#ids = engine.seeded(`workflow ${scope?.isReal ? Math.random() : scope?.test?.id}`);
     this.hooks = new Hooks(openHooksOf(engine));
     this.queue = new Queue(engine);
     engine.addWaits(() => [...this.streams.describe(), ...this.#describeRuns()]);
@@ -32,9 +37,8 @@ export class World {
     return this.engine.refusesCaller() || (this.#isOfTest && !runningHosts().has(this.engine));
   }
 
-  /** The bridge seeds `Math.random` by test, so a run and its steps have the same ids each time. */
   newRunId(): string {
-    return ulid(Date.now(), Math.random);
+    return ulid(Date.now(), () => this.#ids.float());
   }
 
   logOf(runId: string): RunLog {
