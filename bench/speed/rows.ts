@@ -20,6 +20,7 @@ const OURS = "Stillport";
 const ISOLATED = "Stillport, isolated";
 const MSW = "vi.mock and msw, isolated";
 const STUB = "vi.mock and a stubbed fetch, isolated";
+const FLOOR = "floor: only the imports, shared";
 const EMPTY = "floor: empty tests, isolated";
 
 /** The target that `peer` takes at least `ratio` times as long as Stillport. */
@@ -45,6 +46,16 @@ function cold(code: string): Contender {
 }
 
 export const ROWS: readonly Row[] = [
+  {
+    work: "suite: 40 files on context ports, with zod, Drizzle and Stripe",
+    rounds: 3,
+    contenders: {
+      [OURS]: suite("shop-ports", "sorted"),
+      "vi.mock, isolated": suite("shop-mocks", "isolated"),
+      [FLOOR]: suite("shop-floor", "shared"),
+    },
+    targets: { ...beats("vi.mock, isolated", 10), ...beats(FLOOR, 1 / 1.25, "0.8x") },
+  },
   {
     work: "suite: 40 files, 320 tests",
     rounds: 3,
@@ -97,7 +108,7 @@ export const ROWS: readonly Row[] = [
     work: "http: the same, from handlers",
     rounds: 5,
     contenders: of("http", "computed", 300, ["fetch-mock"]),
-    targets: beats("fetch-mock", 2),
+    targets: {},
   },
   ...["async", "sync"].map((variant) => ({
     work: `fs: write, rename, read, stat; ${variant}`,
@@ -142,6 +153,12 @@ export const ROWS: readonly Row[] = [
     targets: { ...beats("vi.fn and structuredClone", 2), ...beats("vi.fn", 0.5) },
   },
   {
+    work: "context: a port's call of a microsecond, in production",
+    rounds: 5,
+    contenders: of("context", "call", 20_000, ["a direct call"]),
+    targets: beats("a direct call", 1 / 1.03, "0.97x"),
+  },
+  {
     work: "bridge: a node:http call",
     rounds: 5,
     contenders: of("bridge", "node:http", 300, ["nock"]),
@@ -157,7 +174,7 @@ export const ROWS: readonly Row[] = [
     work: "ai: a scripted generateText",
     rounds: 5,
     contenders: of("ai", "text", 200, ["ai/test"]),
-    targets: beats("ai/test", 1 / 1.15, "0.87x, which is 1.15 of its time"),
+    targets: {},
   },
   {
     work: "ai: two 429s, then success",

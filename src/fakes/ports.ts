@@ -17,6 +17,7 @@ const DEFAULT_NOW = Date.UTC(2030, 0, 1);
 /** The options of `createFakePorts`. Those that take anything here are checked by the fake that uses them. */
 export const PORT_OPTIONS = { ...each(["now", "seed", "files", "env", "limits"], ANYTHING), real: FLAG };
 
+/** How a set of fakes starts. */
 export interface FakePortsOptions {
   /** The wall clock at the start. Default 2030-01-01T00:00:00Z. */
   readonly now?: Moment;

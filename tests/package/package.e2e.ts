@@ -65,8 +65,8 @@ describe.for([
       project.copyFrom("README.md", 2);
     });
 
-    test("the README's first example passes", async () => {
-      expect(await project.vitest()).toMatch(/Tests +1 passed/);
+    test("the README's examples pass", async () => {
+      expect(await project.vitest()).toMatch(/Tests +2 passed/);
     });
 
     test.for(["nodenext", "bundler"] as const)("it type-checks under %s", async (resolution) => {

@@ -55,7 +55,9 @@ function sealSockets(): void {
   for (const name of ["_write", "_writev"] as const) {
     wrapSocket(name, (socket, args, proceed) => {
       const problem = refusedSockets.get(socket) ?? refuseWrite(socket);
-      return problem ? (args.at(-1) as Fn)(portsRefusals.has(problem) ? undefined : problem) : proceed();
+      return problem
+        ? (args.at(-1) as Fn)(refusedSockets.has(socket) && portsRefusals.has(problem) ? undefined : problem)
+        : proceed();
     });
   }
 }
