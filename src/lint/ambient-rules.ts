@@ -180,12 +180,14 @@ export const noRealSleep: Rule = defineRule("Forbids waiting for real time to pa
     const callee = unwrap(node.callee);
     const isPageWait =
       callee.type === "MemberExpression" && keyOf(callee.property, callee.computed) === "waitForTimeout";
-    if (TIMERS.test(timer) || SLEEPS.test(name) || isPageWait)
+    const isReal = TIMERS.test(timer) && !imports(context, "stillport/bridge");
+    if (isReal || SLEEPS.test(name) || isPageWait)
       context.report({
         node,
         message:
           "This waits for real time. Move the fake clock with clock.run() or clock.advance(), " +
-          "or wait for the event itself: held.arrived, or expect.poll() on real things.",
+          "or wait for the event itself: held.arrived, or expect.poll() on real things. " +
+          "With the bridge plugin timers are virtual, so turn this rule off.",
       });
   },
 }));

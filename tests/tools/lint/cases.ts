@@ -163,6 +163,7 @@ export const CASES: readonly Cases[] = [
       ["await page.waitForTimeout(50);", "expect.poll()"],
     ],
     allowed: [
+      'import "stillport/bridge"; setTimeout(f, 50);',
       "await clock.sleep(50); clock.setTimeout(f, 50); socket.setTimeout(50);",
       "const { setTimeout } = clock; setTimeout(f, 50); await new Promise((done) => setImmediate(done));",
     ],
