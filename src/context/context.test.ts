@@ -99,6 +99,14 @@ describe("outside Stillport's tests", () => {
     expect([charge.name, charge.length, charge instanceof Function]).toEqual(["charge", 1, true]);
   });
 
+  plainTest("a constant of any depth is searched for methods once", () => {
+    let searches = 0;
+    const leaf = new Proxy({ a: 1 }, { ownKeys: (target) => (searches++, Reflect.ownKeys(target)) });
+    const chain = Array.from({ length: 20_000 }).reduce<object>((next) => ({ next }), leaf);
+    const table = definePort("table", { chain });
+    expect([table.chain === chain, table.chain === chain, searches]).toEqual([true, true, 1]);
+  });
+
   plainTest("a port that was never wired says how to wire it", () => {
     expect(() => send(mail)).toThrow('The port "email" was used before it was wired. Call wirePorts({ email');
   });

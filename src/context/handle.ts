@@ -83,7 +83,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   apply(_shell: object, self: unknown, args: unknown[]): unknown {
-    const implementation = this.#forCall();
+    const implementation = this.#forUse();
     const fn = this.#in(implementation) as Fn;
     if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
     const owner = this.#owner;
@@ -95,7 +95,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   construct(_shell: object, args: unknown[], newTarget: Function): object {
-    const implementation = this.#forCall();
+    const implementation = this.#forUse();
     // An instance may outlive the scope that made it, so each implementation of the class makes its own.
     const instances = new WeakMap<object, object>();
     const locate = (of: object): object =>
@@ -111,17 +111,17 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   set(_shell: object, key: Key, value: unknown, receiver: object): boolean {
-    const target = this.current();
+    const target = this.#in(this.#forUse());
     return Reflect.set(target, key, this.#inward(value), receiver === this.proxy ? target : receiver);
   }
 
   defineProperty(_shell: object, key: Key, descriptor: PropertyDescriptor): boolean {
     const value = "value" in descriptor && { value: this.#inward(descriptor.value) };
-    return Reflect.defineProperty(this.current(), key, { ...descriptor, ...value });
+    return Reflect.defineProperty(this.#in(this.#forUse()), key, { ...descriptor, ...value });
   }
 
   deleteProperty(_shell: object, key: Key): boolean {
-    return Reflect.deleteProperty(this.current(), key);
+    return Reflect.deleteProperty(this.#in(this.#forUse()), key);
   }
 
   has(_shell: object, key: Key): boolean {
@@ -157,7 +157,8 @@ export class Handle implements Origin, ProxyHandler<object> {
     return this.isRoot && this.#scoped() ? this.definition.shape : undefined;
   }
 
-  #forCall(): object {
+  /** The implementation for a call or a change, which a lost scope must not make on the real one. */
+  #forUse(): object {
     const scoped = this.#scoped();
     if (!scoped && isScopeLost()) throw reportLost(this.#label);
     return scoped ?? this.definition.real();

@@ -10,10 +10,11 @@ const sms = definePort("sms", { sender: "real", send: (): string => "real" });
 const older = AsyncResource.bind((callback: () => unknown) => callback());
 
 describe("a lost scope", () => {
-  test.for([
+  test.for<[string, () => unknown]>([
     ["sms.send", () => sms.send()],
+    ["sms", () => void (sms.sender = "changed")],
     ["clock.now", () => clock.now()],
-  ] as const)("makes a call to %s a problem, and not real", ([label, call], { journal }) => {
+  ])("makes a use of %s a problem, and not real", ([label, call], { journal }) => {
     expect(() => older(call)).toThrow(`${label} was used outside any test's scope`);
     expect(journal.takeProblems()).toMatchObject([{ kind: "real" }]);
   });

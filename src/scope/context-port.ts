@@ -70,23 +70,36 @@ function hasInheritedMethod(value: object): boolean {
   return Object.entries(Object.getOwnPropertyDescriptors(owner)).some(isMethod) || hasInheritedMethod(owner);
 }
 
+/** Searches an object's fields, at any depth. No getter is run, so one counts as a function. */
+function reachesFunction(root: object): boolean {
+  const found = new Set<object>([root]);
+  for (const value of found) {
+    if (typeof value === "function") {
+      if (originOf(value) || !(Object.getOwnPropertyDescriptor(value, "prototype")?.value instanceof Error))
+        return true;
+      continue;
+    }
+    if (DATA.test(Object.prototype.toString.call(value))) continue;
+    const keys = Object.keys(value);
+    if (hasInheritedMethod(value) || (keys.length === 0 && answersAnyName(value))) return true;
+    for (const key of keys) {
+      if (Object.getOwnPropertyDescriptor(value, key)?.get) return true;
+      const field: unknown = Reflect.get(value, key);
+      if (Object(field) === field) found.add(field as object);
+    }
+  }
+  return false;
+}
+
+/** Each object is searched once, so reading a large constant costs no more than a small one. */
+const searched = new WeakMap<object, boolean>();
+
 /**
  * Whether a member of a port can do something: it is a function, or an object from which one can be
- * reached. Anything else, and an error class, is a constant. No getter is run, so one counts as a function.
+ * reached. Anything else, and an error class, is a constant.
  */
-export function hasBehaviour(value: unknown, seen: Set<object> = new Set()): value is object {
-  if (typeof value === "function")
-    return !(Object.getOwnPropertyDescriptor(value, "prototype")?.value instanceof Error);
-  if (typeof value !== "object" || value === null || seen.has(value)) return false;
-  if (DATA.test(Object.prototype.toString.call(value))) return false;
-  seen.add(value);
-  const keys = Object.keys(value);
-  return (
-    hasInheritedMethod(value) ||
-    (keys.length === 0 && answersAnyName(value)) ||
-    keys.some(
-      (key) =>
-        Object.getOwnPropertyDescriptor(value, key)?.get || hasBehaviour(Reflect.get(value, key), seen),
-    )
-  );
+export function hasBehaviour(value: unknown): value is object {
+  if (Object(value) !== value) return false;
+  const member = value as object;
+  return searched.get(member) ?? searched.set(member, reachesFunction(member)).get(member)!;
 }
