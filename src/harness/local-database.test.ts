@@ -33,6 +33,10 @@ describe("lets through", () => {
     "postgres://localhost:5432,127.0.0.1:5433/app",
     "mysql://localhost/app?socketPath=%5C%5C.%5Cpipe%5Cmysql",
     "mysql://root@localhost:3306/app?socket=/tmp/mysql.sock",
+    "mysql://localhost/app?websocket=a&mysocketPath=a&observer=a&macaddr=a&ipaddress=a&webservice=a&uriCache=a",
+    "postgres://localhost/socket:/file:/sqlite:",
+    "sqlserver://localhost:1433",
+    "postgres://mssql:p;w@localhost/app",
     "redis://:pw@127.0.0.1:6379/0",
   ])("%s, whatever PGHOST says", (url) => {
     expect(verdict(url, REMOTE)).toBe(url);
@@ -55,8 +59,13 @@ describe("lets through", () => {
     "file::memory:?cache=shared",
     "sqlite::memory:",
     ":memory:",
+    "file:/tmp/a.db",
   ])("SQLite's %s", (url) => {
     expect(verdict(url)).toBe(url);
+  });
+
+  test("another database's URL, whatever libpq would obey", () => {
+    expect(verdict("mysql://localhost/app", { PGSERVICE: "prod" })).toBe("mysql://localhost/app");
   });
 
   test.for([{}, { PGHOST: "" }, { PGHOST: "/tmp" }, { PGHOST: "localhost" }])(
@@ -122,6 +131,10 @@ describe("refuses", () => {
     ["/x=1 host=db.example.com", "every driver"],
     ["//db.example.com/app", "every driver"],
     ["http:///db.example.com", "every driver"],
+    ["/tmp/x=1", "percent-encode special characters"],
+    ["postgres://%2Ftmp/a%2", "every driver"],
+    ["postgres://ada:p@hunter22@db.example.com/app", "names a host that is not"],
+    ["postgres://hunter22/abc@db.example.com/app", "names a host that is not"],
     ["/xdb.example.com", "every driver"],
     ["file:a@db.example.com/a.db", "every driver"],
     ["socket:/tmp?x=://db.example.com", "every driver"],
@@ -189,6 +202,7 @@ describe("allowHosts", () => {
     { allowHosts: ["db:5432"] },
     { allowHosts: [1] },
     { allow: ["db"] },
+    { allow: ["db"], PGHOST: "db" },
   ])("cannot be %j", (bad) => {
     expect(() => requireLocalDatabase("postgres://localhost", bad as never)).toThrow(
       /^The options of requireLocalDatabase/,

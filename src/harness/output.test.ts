@@ -108,3 +108,14 @@ test("a tail keeps the end of the output as it was, with no mirror too", () => {
   stream.emit("close");
   expect(tail.text).toBe(SECRET);
 });
+
+test("a tail starts empty", () => {
+  const tail = new Tail(5);
+  tail.add("a");
+  expect(tail.text).toBe("a");
+});
+
+test("the password of a URL among the arguments is masked on its own too", () => {
+  const redactor = redactorFor({ command: "app", args: ["postgres://ada:opensesame@localhost"], env: {} });
+  expect(redactor.mask("tried opensesame")).toBe("tried ***");
+});
