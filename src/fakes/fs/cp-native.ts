@@ -33,24 +33,18 @@ function makeDirectories(disk: Disk, path: string): Code | undefined {
   } catch (error) {
     // The C++ library takes a link that leads nowhere for something that is in the way.
     const { code } = error as FsError;
-    return code === "ENOENT" ? "EEXIST" : (code as Code);
+    const isFileWithSlash = path.endsWith("/") && nodeAt(disk, path.replace(/\/+$/, "")) instanceof File;
+    return code === "ENOENT" || isFileWithSlash ? "EEXIST" : (code as Code);
   }
 }
 
 /** What is before the last slash, which for `a/b/` is `a/b`. */
 const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 
-/** Whether `src` is one of the directories that `dest` names, from its second on. One that is missing ends the search. */
-function isAbove(disk: Disk, src: string, dest: string): boolean {
-  const [node, top] = [nodeAt(disk, src), parentOf(src)];
-  for (
-    let at = parentOf(posix.normalize(dest));
-    at.includes("/") && at !== top && nodeAt(disk, at);
-    at = parentOf(at)
-  ) {
-    if (nodeAt(disk, at) === node) return true;
-  }
-  return false;
+/** Whether `dest` lies directly in `src`. A parent that is a single name is not looked at. */
+function isParent(disk: Disk, src: string, dest: string): boolean {
+  const parent = parentOf(dest);
+  return parent.includes("/") && parent !== parentOf(src) && nodeAt(disk, parent) === nodeAt(disk, src);
 }
 
 /** These checks take a link to a directory for a directory, and with `dereference` any link at all. */
@@ -71,7 +65,7 @@ export function checkNatively(disk: Disk, src: string, dest: string, options: Co
     throw refusal("CP_NON_DIR_TO_DIR", `Cannot overwrite directory ${dest} with non-directory ${src}`);
   }
   const inside = src.endsWith("/") ? src : `${src}/`;
-  if ((isDirectory && dest.startsWith(inside)) || isAbove(disk, src, dest)) {
+  if ((isDirectory && dest.startsWith(inside)) || (reached && isParent(disk, src, dest))) {
     throw refusal("CP_EINVAL", `Cannot copy ${inside} to a subdirectory of self ${dest}`);
   }
   if (isDirectory && !options.recursive) {
@@ -89,7 +83,7 @@ function copyContents(disk: Disk, src: string, dest: string, options: CopyOption
   target.mode = source.mode;
   if (options.filesThatFit-- <= 0) return "ENOSPC";
   disk.budget.checkRoom((source as File).size);
-  disk.write(target as File, (source as File).bytes.copy(), 0);
+  if ((source as File).size > 0) disk.write(target as File, (source as File).bytes.copy(), 0);
   if (options.preserveTimestamps) copyTimes(source, target);
   return undefined;
 }
@@ -98,7 +92,6 @@ export function replaceNatively(disk: Disk, src: string, dest: string, options: 
   const kept = disk.unlink(toRaw(dest));
   check(kept === "EISDIR" ? disk.rmdir(toRaw(dest)) : kept, dest, "unlink");
   check(copyContents(disk, src, dest, options), dest);
-  nodeAt(disk, dest)!.mode = nodeAt(disk, src)!.mode;
 }
 
 /** As much of the path as exists is made real, and the rest is tidied as text. */
@@ -142,7 +135,10 @@ export function copyTreeNatively(disk: Disk, src: string, dest: string, options:
     else if (node instanceof Directory) copyTreeNatively(disk, from, to, options);
     else if (target instanceof Directory) check("EINVAL", dest);
     else if (target === node || (target && !options.force && options.errorOnExist)) {
-      throw refusal("CP_EEXIST", `[ERR_FS_CP_EEXIST]: EEXIST | ${to} already exists`);
+      throw refusal(
+        "CP_EEXIST",
+        `[ERR_FS_CP_EEXIST]: Target already exists: cp returned EEXIST (${to} already exists)`,
+      );
     } else if (!options.isSync) {
       const failure = options.filesThatFit-- > 0 ? undefined : "ENOSPC";
       must(copy(disk, toRaw(from), toRaw(to), options.mode, failure), "copyfile", toRaw(to));

@@ -187,8 +187,13 @@ class Copy {
     const { mode } = source;
     if (!target) mkdir(disk, isSync, dest, undefined);
     const directory = must(disk.open(toRaw(src), O.DIRECTORY, 0), "opendir", isSync ? undefined : toRaw(src));
-    for (const name of (directory as Directory).names().map(toText)) {
-      yield* this.run(posix.join(src, name), posix.join(dest, name), false);
+    try {
+      for (const name of (directory as Directory).names().map(toText)) {
+        yield* this.run(posix.join(src, name), posix.join(dest, name), false);
+      }
+    } catch (error) {
+      if (!target && this.#isNative) chmod(disk, true, dest, mode, undefined);
+      throw error;
     }
     if (options.preserveTimestamps && disk.node >= 26) this.#copyTimes(src, dest);
     if (!target) chmod(disk, true, dest, mode, undefined);

@@ -90,13 +90,17 @@ export function readlink(disk: Disk, isSync: boolean, path: unknown, given: unkn
 function resolveAsText(disk: Disk, path: string): string {
   let rest = posix.resolve("/", toRaw(disk.surroundings.cwd()), path).split("/").reverse();
   let known = "";
+  // Node checks where a link leads only once, even if it meets that link again under another name.
+  const checked = new Set<Link>();
   for (let name, links = 0; (name = rest.pop()) !== undefined;) {
     if (name === "") continue;
     const next = `${known}/${name}`;
     const { node } = must(disk.find(next, false), "lstat", next);
     if (node instanceof Link) {
       // Taking `..` out as text can close a loop that the kernel does not see. Node would never return.
-      must(++links > 1000 ? "ELOOP" : disk.find(next, true), "stat", next);
+      if (++links > 1000) must("ELOOP", "stat", next);
+      if (!checked.has(node)) must(disk.find(next, true), "stat", next);
+      checked.add(node);
       rest = posix
         .resolve(`${known}/`, node.target, ...rest.reverse())
         .split("/")

@@ -140,5 +140,18 @@ export function failsInAnyOrder(step: Step, root: string): boolean {
   return (copiedTree(step, root)?.entries.length ?? 0) > 2;
 }
 
+/** A link at the destination that leads nowhere may come to lead somewhere, sooner or later in the copy. */
+function copiesOverDanglingLink(step: Step, root: string): boolean {
+  const tree = copiedTree(step, root);
+  if (!tree || tree.entries.length <= 2) return false;
+  const top = placeOf(tree.dest);
+  const names = Object.keys(attempt(() => survey(real, top)) ?? {});
+  return names.some(
+    (name) => refusalOf(top + name, true) === "ENOENT" && attempt(() => fs.lstatSync(tree.src + name)),
+  );
+}
+
 export const hasNoOneAnswer = (step: Step, root: string) =>
-  [dependsOnOrder, dependsOnKernel, copiesOverItself, races, mayAbortNode].some((rule) => rule(step, root));
+  [dependsOnOrder, dependsOnKernel, copiesOverItself, copiesOverDanglingLink, races, mayAbortNode].some(
+    (rule) => rule(step, root),
+  );
