@@ -4,7 +4,7 @@ import { createSeededRandom } from "../fakes/random/index.js";
 import type { Random } from "../ports/random.js";
 import { currentScope } from "../scope/index.js";
 import { crypto } from "./builtins.js";
-import { type Arguments, type Host, type Original, perHost, route } from "./route.js";
+import { type Arguments, type BridgeScope, type Host, type Original, perHost, route } from "./route.js";
 
 /** The test's id goes into the seed, or two tests would draw one UUID and collide in a database that they share. */
 const streamsOf = perHost((host) => {
@@ -13,8 +13,12 @@ const streamsOf = perHost((host) => {
   return createSeededRandom(host, `bridge.${scope?.test?.id ?? ""}`);
 });
 
+/** For the workflow runtime, whose ids draw only at their first use in a process, and would shift the test's streams. */
+const asideOf = perHost((host) => createSeededRandom(host, "bridge aside"));
+
 /** A method that the test has scripted answers for the platform too. */
 function source<Name extends keyof Random>(host: Host, name: Name): Random[Name] {
+  if ((currentScope() as BridgeScope).startTimer) return asideOf(host)[name];
   const method = host.ports.random[name];
   return methodOf(method)!.scripts && !host.refusesCaller() ? method : streamsOf(host)[name];
 }

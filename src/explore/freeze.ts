@@ -12,7 +12,7 @@ import {
   snapshot,
   targetOf,
 } from "../engine/index.js";
-import { privateFieldsOf } from "./private-fields.js";
+import { privateFieldsOf } from "../engine/index.js";
 
 type Member = readonly [key: unknown, value: unknown];
 

@@ -16,7 +16,7 @@ export function letRealTimePass(ms: number): Promise<void> {
 export async function abandonRealCalls(time: VirtualTime): Promise<void> {
   const holds = [...time.holds];
   for (let look = 0; look < LOOKS && holds.some((hold) => time.holds.has(hold)); look++) {
-    time.failCallbacks(new Error("The process is gone."));
+    time.holds.failCallbacks(new Error("The process is gone."));
     await letRealTimePass(0);
   }
   // What is left waits for a port, which never answers the dead.

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { TestContext } from "vitest";
 import {
   describeProblems,
@@ -30,7 +31,9 @@ function rewrite(error: ReportedError, message: string, frames: readonly string[
 
 /** Adds to a test's first error what the fakes know, less what the error already says. */
 function explain(engine: Engine, error: ReportedError, hasTimedOut: boolean): void {
-  engine.redactor.addEnvironment();
+  // Showing the calls reveals the secrets in them, which the test's own error may hold too.
+  describeState(engine, { withPending: false });
+  maskError(error, engine.redactor, stripVTControlCharacters);
   const message = String(error.message);
   const untold = engine.problems
     .list()
@@ -45,8 +48,6 @@ function explain(engine: Engine, error: ReportedError, hasTimedOut: boolean): vo
     engine.time.timers.sorted().some(({ source }) => source !== "clock.timeout");
   const state = describeState(engine, { withPending: isWaiting && !message.includes("\nPending:") });
   const text = [problems, ...engine.hints(), state].filter(Boolean).join("\n\n");
-  // Vitest prints the chain of causes, and a problem's cause is whatever a handler threw.
-  maskError(error.cause, engine.redactor);
   if (text) rewrite(error, `${message}\n\n${text}`, framesOf(error.stack?.replace(message, "")));
 }
 

@@ -4,7 +4,7 @@ import { get, type RequestListener } from "node:http";
 import { connect, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { Worker } from "node:worker_threads";
+import { MessageChannel, Worker } from "node:worker_threads";
 import { describe, expect, test } from "stillport/vitest";
 import { afterAll, beforeAll } from "vitest";
 import { winners } from "../support/races.js";
@@ -39,6 +39,13 @@ test.concurrent.for(
     "a slow body from another process": async () => (await fetch(elsewhere.url)).text(),
     "the same through node:http": () => nodeGet(elsewhere.url),
     "a child process": () => promisify(execFile)("sleep", ["0.01"]),
+    "a child process and its input": (child = spawn("sleep", ["0.01"])) =>
+      Promise.all([once(child, "close"), once(child.stdin, "close")]),
+    "a worker that is held by a port": ({ port1, port2 } = new MessageChannel()) => {
+      const program = "setTimeout(() => require('node:worker_threads').workerData.postMessage(1), 5)";
+      new Worker(program, { eval: true, workerData: port2, transferList: [port2] }).unref();
+      return once(port1, "message");
+    },
     "a worker": () => once(new Worker("setTimeout(() => {}, 5)", { eval: true }), "exit"),
   }),
 )("%s never loses to a virtual timeout", async ([, work], { clock }) => {
@@ -122,13 +129,46 @@ describe("what may never answer", () => {
   });
 });
 
+test("a write on a socket that was given up costs no wait", async ({ clock, onTestFinished }) => {
+  const log = connect(lines.port, "127.0.0.1").unref();
+  onTestFinished(() => void log.destroy());
+  log.write("a line");
+  await clock.advance(60_000);
+  expect(clock.monotonic()).toBe(60_000);
+});
+
+test("a real timer that overtakes a virtual one while time stands still is a problem", async ({
+  clock,
+  journal,
+}) => {
+  clock.setTimeout(() => {}, 1);
+  setTimeout(() => {}, 20);
+  await expect(clock.run(() => fetch(elsewhere.url).then((response) => response.text()))).rejects.toThrow(
+    "fired before a clock.setTimeout",
+  );
+  journal.takeProblems();
+});
+
 describe("a timer that follows a reply", () => {
-  test("is a connection's idle timer if nothing waits for it", async ({ clock }) => {
-    await ask(older);
-    const idle = setTimeout(() => {}, 10_000);
+  test("is a connection's idle timer if the socket's own callback starts it, to close that socket", async ({
+    clock,
+  }) => {
+    const socket = older;
+    const idle = new Promise<NodeJS.Timeout>((resolve) =>
+      socket.once("data", () => resolve(setTimeout(() => socket.end(), 10_000))),
+    );
+    socket.write("?");
     await clock.advance(30 * 86_400_000);
-    clearTimeout(idle);
+    clearTimeout(await idle);
     expect(clock.monotonic()).toBe(30 * 86_400_000);
+  });
+
+  test("is the program's if the program starts it", async ({ clock, journal }) => {
+    await ask(older);
+    const timer = setInterval(() => older.write("?"), 10_000);
+    await expect(clock.advance(60_000)).rejects.toThrow("cannot pass a real interval of 10s");
+    clearInterval(timer);
+    journal.takeProblems();
   });
 
   test("is the program's if it is a sleep", async ({ clock, journal }) => {

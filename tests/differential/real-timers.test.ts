@@ -95,6 +95,27 @@ test.for(
   expect(clock.monotonic()).toBe(30);
 });
 
+test("a sleep with no ref is waited for", async ({ clock }) => {
+  const first = () => Promise.race([sleep(20, "real", { ref: false }), clock.sleep(60_000)]);
+  expect(await clock.run(first)).toBe("real");
+});
+
+test("a signal whose call has ended is passed, and is a problem if it is used again too late", async ({
+  clock,
+  http,
+  journal,
+}) => {
+  http.get("*", {});
+  const signal = AbortSignal.timeout(10_000);
+  await http.fetch("https://a.test", { signal });
+  await clock.advance(60_000);
+  expect(journal.takeProblems()).toEqual([]);
+  await http.fetch("https://a.test", { signal });
+  expect(journal.takeProblems()).toMatchObject([
+    { message: expect.stringContaining("should have aborted by now") },
+  ]);
+});
+
 describe("housekeeping costs no wait", () => {
   test("a timer with no ref, or one of a real client", async ({ clock, journal }) => {
     const client = journal.record("client", { start: () => setInterval(() => {}, 1000) }, { real: true });

@@ -2,7 +2,7 @@
 // looked up by a stand-in that gives the loopback address.
 import { createSocket } from "node:dgram";
 import dns from "node:dns";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { get, request } from "node:http";
 import { connect, type LookupFunction } from "node:net";
 import tls from "node:tls";
@@ -111,6 +111,26 @@ describe("the seal is on", () => {
   test("in a real client's callback into the program", async ({ journal }) => {
     const db = journal.record("db", { transaction: (work: () => unknown) => work() }, { real: true });
     await db.transaction(() => fetch(away()).catch(() => {}));
+    expect([seen, journal.takeProblems().length]).toEqual([[], 1]);
+  });
+
+  test("in a real client's listener, and in a callback among its options", async ({ journal }) => {
+    const reach = () => fetch(away()).catch(() => {});
+    const consumer = Object.assign(new EventEmitter(), {
+      run(this: EventEmitter, { each }: { each: () => unknown }) {
+        return Promise.all([each(), ...this.rawListeners("message").map((listener) => listener())]);
+      },
+    });
+    await journal.record("consumer", consumer, { real: true }).on("message", reach).run({ each: reach });
+    expect([seen, journal.takeProblems().length]).toEqual([[], 2]);
+  });
+
+  test("in a server that a piece of real work left running", async ({ clock, journal, onTestFinished }) => {
+    const own = await clock.holdFor(() =>
+      serveHere((_request, response) => void fetch(away()).catch(() => response.end())),
+    );
+    onTestFinished(own.close);
+    await fetch(own.url);
     expect([seen, journal.takeProblems().length]).toEqual([[], 1]);
   });
 

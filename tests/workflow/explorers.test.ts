@@ -55,7 +55,7 @@ test("the ids that the runtime draws leave the program's random values the same 
       journal.on(bank.charge).resolves("paid");
       await start(approval, ["token"]);
       await resumeHook((await workflow.waitForHook()).token, "yes");
-      await bank.charge(900, crypto.randomUUID());
+      await bank.charge(900, crypto.getRandomValues(new Uint8Array(8)).join());
     },
   });
   await expect(assertDeterministic(scenario, { now: "2040-01-01" })).resolves.not.toThrow();

@@ -30,6 +30,8 @@ export class Builder {
     this.#args = args;
     this.proxy = forwarding(target, { get: (key) => this.#member(key) });
     method.recording.border.add(this.proxy, target);
+    // A handle that is given again stays the same. A query is the call that made it.
+    if (!isThenable(target)) method.recording.border.show(target, this.proxy);
     this.#madeBy(call);
   }
 

@@ -1,11 +1,12 @@
 import { EventEmitter } from "node:events";
+import { Stream } from "node:stream";
 import { types } from "node:util";
-import { methodOf } from "../pipeline/port.js";
-import { type Fn, isClass, isInstance, isPlainObject } from "../values/objects.js";
+import { METHOD } from "../values/brand.js";
+import { type Fn, isClass, isHandle, isInstance, isPlainObject } from "../values/objects.js";
 
 /** Whether an argument is a function that the program wants called back. */
 export function isCallback(arg: unknown): arg is Fn {
-  return typeof arg === "function" && !methodOf(arg) && !isClass(arg);
+  return typeof arg === "function" && !(METHOD in arg) && !isClass(arg);
 }
 
 /** Whether it could be handed the object, as `work` is in `transaction(work)`. */
@@ -36,4 +37,16 @@ export function isSameClient(value: unknown, client: object): value is object {
   const isMethod = ([key, { value: member }]: [string, PropertyDescriptor]): boolean =>
     typeof member === "function" && key in client;
   return isPlainObject(value) && Object.entries(Object.getOwnPropertyDescriptors(value)).some(isMethod);
+}
+
+/** Whether what a real client answers with is a connection of its own: a live thing that has one of the client's methods. */
+export function isLentConnection(value: unknown, client: object): value is object {
+  if (typeof value === "function") return typeof client === "function";
+  if (!isInstance(value) || !isHandle(value)) return false;
+  const methodsOf = (owner: object): string[] =>
+    classesOf(owner).flatMap((prototype) => Object.getOwnPropertyNames(prototype));
+  const shared = new Set(methodsOf(client));
+  return (
+    !(value instanceof Stream) && methodsOf(value).some((name) => name !== "constructor" && shared.has(name))
+  );
 }

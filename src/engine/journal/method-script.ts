@@ -8,6 +8,7 @@ import { showArguments } from "../pipeline/show-call.js";
 import { delayGate, type Held, Hold } from "../pipeline/waits.js";
 import { matches } from "../values/match.js";
 import { type Fn, isEagerPromise, isFailedAssertion, isObject } from "../values/objects.js";
+import { snapshot } from "../values/snapshot.js";
 import type { AfterEffect, Times } from "./controls.js";
 
 interface Answer extends Gate {
@@ -69,7 +70,7 @@ export class MethodScripts implements Scripts {
     const { label, port } = this.method;
     if (!expected) return { key: "", bucket: "", label: () => label, match: () => true };
     this.#hasConditions = true;
-    const key = trimmed(expected);
+    const key = snapshot(trimmed(expected));
     return {
       key,
       bucket: bucketOf(key[0]),

@@ -4,8 +4,15 @@ import { MOCK_PROTOCOL } from "../pipeline/recorded-function.js";
 import { METHOD, PORT } from "../values/brand.js";
 import { type Fn, isClass, isInstance, isObject, isPlainObject } from "../values/objects.js";
 import { Border } from "./border.js";
-import { couldTakeObject, isCallback, isPlatformMethod, isSameClient } from "./callbacks.js";
+import {
+  couldTakeObject,
+  isCallback,
+  isLentConnection,
+  isPlatformMethod,
+  isSameClient,
+} from "./callbacks.js";
 import { forwarding, isInherent, type Key, memberName } from "./forwarding.js";
+import { Relays } from "./relays.js";
 import type { MissingMembers } from "./stub.js";
 import { UsersMethod } from "./users-method.js";
 
@@ -44,7 +51,10 @@ export class Recording {
   readonly isReal: boolean;
   readonly border = new Border();
   readonly #methods = new Map<string, UsersMethod>();
-  readonly #callbacks = new WeakMap<Fn, Fn>();
+  readonly #relays = new Relays(
+    (callback, self, args) => this.#callBack(callback, self, args),
+    (relay, callback) => this.border.show(relay, callback),
+  );
   /** Only a stub has these. */
   readonly #missing: MissingMembers | undefined;
   #client: object | undefined;
@@ -67,27 +77,37 @@ export class Recording {
 
   /** Runs a part of a call to `method` that is the user's own code. */
   run<T>(method: UsersMethod, work: () => T): T {
-    return this.isReal ? this.port.engine.time.runReal(method.label, work) : work();
+    return this.isReal ? this.port.engine.time.holds.runReal(method.label, work) : work();
   }
 
   /** Calls a user's function with the caller's own arguments and `this`, less the stand-ins among them. */
   apply(method: UsersMethod, fn: Fn, self: unknown, args: unknown[]): unknown {
     const { border } = this;
     const original = border.originalOf(self);
-    // Every callback of a real client has to be led back out of its scope.
-    const needsRelay = this.isReal ? isCallback : couldTakeObject;
-    const hasCallback = args.some(needsRelay) && !isPlatformMethod(fn, original);
+    const needsStandIn = args.some(couldTakeObject) && !isPlatformMethod(fn, original);
     // A literal has no private fields, so it can run on its stand-in, and hand that on.
     const isOpen =
-      (hasCallback || this.#missing) && !this.isReal && isPlainObject(original) && !types.isProxy(original);
-    const relays = hasCallback && !isOpen && (this.isReal || original !== self);
-    const given = args.map((arg) =>
-      relays && needsRelay(arg) ? this.#relay(arg) : isOpen && arg === self ? arg : border.inward(arg),
-    );
+      (needsStandIn || this.#missing) && !this.isReal && isPlainObject(original) && !types.isProxy(original);
+    const given = args.map((arg) => {
+      // Every callback of a real client has to be led back out of its scope.
+      if (isCallback(arg))
+        return this.#relays.of(
+          arg,
+          this.isReal || (needsStandIn && !isOpen && original !== self && couldTakeObject(arg)),
+        );
+      if (!isObject(arg) || (isOpen && arg === self)) return arg;
+      const inner = border.inward(arg);
+      return inner === arg ? this.#relays.within(arg, this.isReal) : inner;
+    });
     const receiver = isOpen ? self : original;
     return this.isReal
       ? this.run(method, () => Reflect.apply(fn, receiver, given))
       : Reflect.apply(fn, receiver, given);
+  }
+
+  /** What users get for a method's answer. A connection that a real pool lends is recorded as the pool is. */
+  answer(value: unknown): unknown {
+    return this.border.outward(this.border.outerOf(value) ?? this.#asClient(value, isLentConnection));
   }
 
   /** What users hold in place of `target`, which was found at `path`. `owner` is the stand-in that holds it. */
@@ -114,7 +134,7 @@ export class Recording {
       },
       has: (key) =>
         key === PORT ||
-        (method && key === "_isMockFunction") ||
+        (method && (key === METHOD || key === "_isMockFunction")) ||
         missing?.keysAt(path).includes(key as string) === true,
       ...(missing && { extraKeys: () => missing.keysAt(path) }),
       set: (value) => this.border.inward(value),
@@ -143,6 +163,7 @@ export class Recording {
       if (typeof key === "symbol" || value === Function.prototype.toString)
         return this.#unrecorded(value as Fn);
       const isErrorClass = isClass(value) && (value as Fn).prototype instanceof Error;
+      if (key === "constructor") return this.border.outerOf(value) ?? value;
       if (isInherent(key, value) || isErrorClass || methodOf(value)?.port === this.port) return value;
       return this.border.outerOf(value) ?? this.standIn(memberName(path, key), value, proxy);
     }
@@ -172,22 +193,13 @@ export class Recording {
       : (this.border.outerOf(instance) ?? this.standIn(memberName(method.name, "prototype"), instance));
   }
 
-  /**
-   * Stands in for a callback, so that the object which it is handed is the recorded one. An instance
-   * cannot hand that on itself, since its private fields need the real `this`. One callback has one relay.
-   */
-  #relay(callback: Fn): Fn {
-    const known = this.#callbacks.get(callback);
-    if (known) return known;
-    const outward = (arg: unknown): unknown =>
-      this.border.outerOf(arg) ??
-      (this.isReal && isSameClient(arg, this.#client!) ? this.standIn("", arg) : arg);
-    const relay = new Proxy(callback, {
-      apply: (_callback, self, args: unknown[]) =>
-        this.port.engine.time.leaveReal(() => Reflect.apply(callback, self, args.map(outward))),
-    });
-    this.#callbacks.set(callback, relay);
-    this.border.show(relay, callback);
-    return relay;
+  /** Calls back into the program, with stand-ins for the object and for a transaction on it. */
+  #callBack(callback: Fn, self: unknown, args: unknown[]): unknown {
+    const given = args.map((arg) => this.border.outerOf(arg) ?? this.#asClient(arg, isSameClient));
+    return this.port.engine.time.holds.leaveReal(() => Reflect.apply(callback, self, given));
+  }
+
+  #asClient(value: unknown, isClient: typeof isSameClient): unknown {
+    return this.isReal && !portOf(value) && isClient(value, this.#client!) ? this.standIn("", value) : value;
   }
 }

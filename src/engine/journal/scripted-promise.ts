@@ -33,9 +33,15 @@ export class ScriptedPromise extends Promise<unknown> {
   static {
     const links = new Proxy(Object.create(Promise.prototype) as object, {
       get(inherited, key, promise: object) {
-        if (typeof key === "symbol" || key in inherited || isProbed(key) || NOT_LINKS.has(key))
+        if (
+          typeof key === "symbol" ||
+          key in inherited ||
+          isProbed(key) ||
+          NOT_LINKS.has(key) ||
+          key.startsWith("_")
+        )
           return Reflect.get(inherited, key, promise) as unknown;
-        return #links in promise ? (...args: unknown[]) => promise.#link(key, args) : undefined;
+        return #links in promise ? promise.#member(key) : undefined;
       },
     });
     Object.setPrototypeOf(this.prototype, links);
@@ -95,6 +101,22 @@ export class ScriptedPromise extends Promise<unknown> {
     this.#isAwaited = true;
     this.#onAwait?.();
     return super.then(onValue, onError);
+  }
+
+  /** A member that is read and never called was wanted from the answer. */
+  #member(name: string): Fn {
+    const { label, port } = this.#scripted.call.owner;
+    const { problems } = port.engine;
+    let isCalled = false;
+    const message = `The code read .${name} from the promise that ${label} gave, and not from its answer. An \`await\` is missing.`;
+    problems.watch({
+      problems: () => (isCalled ? [] : [problems.create("not-given", message)]),
+      dismiss: () => void (isCalled = true),
+    });
+    return (...args) => {
+      isCalled = true;
+      return this.#link(name, args);
+    };
   }
 
   #link(name: string, args: unknown[]): this {

@@ -26,6 +26,22 @@ describe("data that was not given", () => {
     ]);
   });
 
+  test("is still a problem after it has been handed to a method", ({ journal }) => {
+    const session = journal.stub.partial<Session>("session");
+    journal.record("log", (_value: boolean) => {})(session.isAdmin);
+    expect(journal.takeProblems()).toMatchObject([{ kind: "not-given" }]);
+  });
+
+  test("is also what the code reads from a scripted promise that it did not await", async ({ journal }) => {
+    const { find } = journal.stub<Users>("users");
+    journal.on(find).resolves("Ada");
+    void Reflect.get(find("1"), "isAdmin");
+    await journal.settled();
+    expect(journal.takeProblems()).toMatchObject([
+      { message: expect.stringContaining("read .isAdmin from the promise") },
+    ]);
+  });
+
   test("throws when it is coerced", ({ journal }) => {
     const session = journal.stub.partial<Session>("session");
     expect(() => `${session.baseUrl}/users`).toThrow("session.baseUrl was used as text or a number");
@@ -115,6 +131,14 @@ describe("when", () => {
     journal.on(find).when("1").resolves("second", { times: 1 }).resolves("earlier");
     journal.on(find).when(expect.any(String)).resolves("later");
     expect([await find("1"), await find("1"), await find("1")]).toEqual(["first", "second", "later"]);
+  });
+
+  test("keeps its arguments as they were", ({ journal }) => {
+    const page = journal.stub<(query: { page: number }) => string>("page");
+    const query = { page: 1 };
+    journal.on(page).when(query).returns("first");
+    query.page = 2;
+    expect(page({ page: 1 })).toBe("first");
   });
 
   test("narrows delays and holds too", async ({ journal, clock }) => {

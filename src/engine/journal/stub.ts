@@ -137,7 +137,10 @@ export class MissingMembers implements Leftover {
     const proxy = forwarding(target, {
       get,
       has: (key) =>
-        key === "_isMockFunction" || (key === PORT && !path) || this.keysAt(path).includes(key as string),
+        key === METHOD ||
+        key === "_isMockFunction" ||
+        (key === PORT && !path) ||
+        this.keysAt(path).includes(key as string),
       extraKeys: () => this.keysAt(path),
       apply: (_self, args) => asFunction(method).start(args, unanswered),
       construct: (args) => asFunction(method).start(args, instantiate, { isNew: true }) as object,

@@ -75,6 +75,6 @@ export class UsersMethod extends Method {
   }
 
   protected override present(value: unknown): unknown {
-    return this.recording.border.outward(value);
+    return this.recording.answer(value);
   }
 }

@@ -19,7 +19,7 @@ export function signalOf(call: Entry): AbortSignal | undefined {
  */
 export function unlessAborted<T>(call: Entry, event: Promise<T>): Promise<T> {
   const scope = currentScope();
-  return call.owner.port.engine.time.leaveReal(() =>
+  return call.owner.port.engine.time.holds.leaveReal(() =>
     (currentScope() === scope ? raceWithLimits : unlessAborted)(call, event),
   );
 }

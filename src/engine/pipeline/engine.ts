@@ -1,6 +1,6 @@
 import type { ScopeHost } from "../../scope/index.js";
 import { Redactor } from "../text/redactor.js";
-import { hasFreshTimers, noteAbortableCall } from "../time/timer-purpose.js";
+import { mayHaveLimit } from "../time/timer-purpose.js";
 import { VirtualTime } from "../time/virtual-time.js";
 import { PORT } from "../values/brand.js";
 import { Seeded } from "../values/seeded.js";
@@ -235,7 +235,8 @@ export class Engine implements ScopeHost {
     this.#callsMade++;
     this.#log.add(call);
     call.owner.port.traits.onCall?.(call);
-    if (hasFreshTimers() && signalOf(call)) noteAbortableCall(() => !call.outcome);
+    const signal = mayHaveLimit() && signalOf(call);
+    if (signal) this.time.noteAbortableCall(signal, () => !call.outcome);
     return this.#hooks?.gate?.(call);
   }
 

@@ -14,11 +14,12 @@ const oneLine = (text: string): string => text.replaceAll("\n", String.raw`\n`);
 /** The arguments of a call to the method `name`. */
 export function showArguments(name: string, args: readonly unknown[], redactor: Redactor): string {
   const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
-  // In `setPassword(user, text)` and `logIn(user, text)` the method names the last text, and in `set("token", text)` the first does.
+  // In `setPassword(user, text)` and `logIn(user, text)` the method names the last text, and in `set("token", text)` the one before does.
   const takesSecret =
     (SETTER.test(name) && isSecretName(name)) || (SIGN_IN.test(name) && typeof given[1] === "string");
   const lastText = given.findLastIndex((arg) => typeof arg === "string");
-  const nameAt = (at: number): unknown => (takesSecret && at === lastText ? "secret" : at === 1 && given[0]);
+  const nameAt = (at: number): unknown =>
+    takesSecret && at === lastText ? "secret" : (at === 1 || at === given.length - 1) && given[at - 1];
   // A command often comes as a program and a list of words.
   if (typeof given[0] === "string") redactor.addWords(given.flat().slice(0, 100));
   return given

@@ -41,3 +41,8 @@ export function showCaller(stack?: string): string {
 export function framesOf(stack = ""): string[] {
   return stack.match(/^\s+at .*$/gm) ?? [];
 }
+
+/** Whether the caller at the top of a stack is an installed package. */
+export function isFromLibrary(stack?: string): boolean {
+  return placesIn(stack)[0]?.includes("node_modules") === true;
+}

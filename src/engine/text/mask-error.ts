@@ -5,9 +5,12 @@ import { MASK, type Redactor } from "./redactor.js";
 /** Masks all that a reporter prints of an error and its causes, in place. `plain` prepares a text for masking. */
 export function maskError(error: unknown, redactor: Redactor, plain = (text: string): string => text): void {
   redactor.addEnvironment();
-  const seen = new Set<unknown>();
-  for (let part = error; isObject(part) && !seen.has(part); part = (part as Error).cause) {
-    seen.add(part);
+  const parts = new Set([error]);
+  // A Set's iterator also visits what is added on the way.
+  for (const part of parts) {
+    if (!isObject(part)) continue;
+    const { cause, errors } = part as AggregateError;
+    for (const inner of [cause, ...(Array.isArray(errors) ? errors : [])]) parts.add(inner);
     for (const key of new Set(["message", "stack", ...Object.keys(part)])) {
       const value: unknown = Reflect.get(part, key);
       const isSide = isObject(value) && (key === "actual" || key === "expected");

@@ -19,6 +19,14 @@ test.for<unknown>([
   `mysql://u:a/b@${SECRET}@db/app`,
   `db:\n  password: ${SECRET}\n`,
   `{"masterKey":"${SECRET}"}`,
+  `Cookie: sid=${SECRET}`,
+  `Authorization: Token ${SECRET}`,
+  `postgres://a@b.test:${SECRET}@db/app`,
+  `{"tokens":["${SECRET}"]}`,
+  `{"name":"DB_PASSWORD","value":"${SECRET}"}`,
+  `<password>${SECRET}</password>`,
+  `create user a password '${SECRET}'`,
+  `AccountKey=${SECRET}`,
   `-----BEGIN RSA PRIVATE KEY-----\n${SECRET}`,
 ])("%j is masked", (value) => {
   expect([shown(value).includes(SECRET), shown(value).includes("***")]).toEqual([false, true]);
@@ -27,6 +35,7 @@ test.for<unknown>([
 test.for<unknown>([
   { "idempotency-key": SECRET },
   { sort_key: SECRET, partitionKey: SECRET, cacheKey: SECRET, Key: SECRET },
+  { secretary: SECRET, tokenType: SECRET, nextPageToken: SECRET },
   { bypass: SECRET, author: SECRET },
   ["mkdir", "-p", SECRET],
   `http://localhost:3000/${SECRET}@example.com`,

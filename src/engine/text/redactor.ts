@@ -5,13 +5,13 @@ import { isSecretName, SECRET_LABEL as LABEL, SECRET_NUMBER_LABEL, secretInWord 
 export const MASK = "***";
 
 /** The password of a URL. It may hold a slash, but digits and a slash are a port. */
-const URL_PASSWORD = /(\/\/[^\s/:@"']{0,200}:)(?!\d{1,5}[/?#])([^\s"']{1,500})(?=@)/g;
+const URL_PASSWORD = /(\/\/[^\s/:"']{0,200}:)(?!\d{1,5}[/?#])([^\s"']{1,500})(?=@)/g;
 
 /** Each pattern's first group is kept, and the rest of its match is masked. */
 const BY_LOOK = [
   URL_PASSWORD,
   /(:\/\/)[\w-]{20,500}(?=@)/g,
-  /\b(Bearer |Basic (?=[a-zA-Z][a-z]{0,40}[\dA-Z=]))[\w.~+/=-]{6,}/g,
+  /\b([Bb]earer |Basic (?=[a-zA-Z][a-z]{0,40}[\dA-Z=]))[\w.~+/=-]{6,}/g,
   /(\/\/(?:hooks\.slack\.\w{2,9}\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
   /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d|live|test)[\w-]{8,}|gh[pousr]_\w{16,}|xox[abprs]-[\w-]{8,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})/g,
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\r?\n|\\r|\\n)*)(?:(?!(?:\r?\n|\\n)?-----END)[^])+/g,
@@ -36,6 +36,13 @@ const BY_NAME = [
     "gim",
   ),
   new RegExp(String.raw`((?<![a-z\d])(?:${SECRET_NUMBER_LABEL}|password)\\?["']?: ?)\d+`, "gi"),
+  // A header's whole line, an element of XML, and SQL's `PASSWORD '…'`.
+  /\b((?:cookie|authorization): (?!(?:Bearer|Basic) \*))[^\r\n"']{6,}/gi,
+  new RegExp(String.raw`(<[\w:.-]{0,60}${LABEL}>)[^<]+`, "gi"),
+  /\b((?:password|identified by) ')[^']+/gi,
+  // In JSON: the first text under a secret's name, and the value beside such a name.
+  new RegExp(String.raw`(${LABEL}\\?": ?(?:\[ ?|\{ ?\\?"\w{1,40}\\?": ?)\\?")[^"\\]+`, "gi"),
+  new RegExp(String.raw`(${LABEL}\\?", ?\\?"value\\?": ?\\?")[^"\\]+`, "gi"),
   // A field of a multipart form.
   new RegExp(
     String.raw`(\bname="[\w.-]{0,60}${LABEL}".{0,300}(?:\r\n.{1,300}){0,3}\r\n\r\n)(?!\r\n--)[^]+?(?=\r\n--|$)`,
@@ -48,7 +55,7 @@ const HAS_NAME = new RegExp(`${LABEL}|key`, "i");
 const ALL = [...BY_LOOK, ...BY_NAME];
 
 /** A field in camel case, such as `"encryptionKey": "…"` or `dbPass=…`, whose words only its capitals tell apart. */
-const CAMEL_FIELD = /\b([a-z][a-z\d]{0,30}[A-Z][a-zA-Z\d]{0,40})(\\?["']? ?[=:] ?\\?["']|=)[^\s&"'\\]+/g;
+const CAMEL_FIELD = /\b([a-zA-Z][a-z\d]{1,30}[A-Z][a-zA-Z\d]{0,40})(\\?["']? ?[=:] ?\\?["']|=)[^\s&"'\\]+/g;
 
 /** A value shorter than this would be found inside ordinary words. */
 const SHORTEST_SECRET = 6;

@@ -1,7 +1,7 @@
 /** The one rule for what a name says about its value. */
 
 const ALWAYS =
-  "pass(?:word|wd|phrase)|secret|token|authorization|api[-_ ]?key|access[-_]?key|private[-_]?key|cookie|credential|signature|session[-_]?id|card[-_]?number|webhook[-_]?ur[li]";
+  "pass(?:word|wd|phrase)|secret(?!ar)|(?<!(?:page|count|max|total|input|output)[-_]?)token(?!i[sz]|s?[-_]?(?:usage|used|type|count|limit))|authorization|api[-_ ]?key|access[-_]?key|private[-_]?key|cookie|credential|signature|session[-_]?id|card[-_]?number|webhook[-_]?ur[li]";
 /** These count only as a name's last word: `dbPass`, and not `bypass`. */
 const LAST_WORDS = "pass|pwd|auth|jwt|otp|pin|cvc|cvv|sig|dsn";
 /** A key opens something, unless the word before it says that it only finds something. */

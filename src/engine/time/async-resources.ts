@@ -5,9 +5,11 @@
  * them on the running Node, and tests/differential/real-work.test.ts pins each kind of work.
  */
 import { createHook, type HookCallbacks } from "node:async_hooks";
+import type { MessagePort } from "node:worker_threads";
 import * as nodeTimers from "node:timers";
 import { runInScope } from "../../scope/storage.js";
 import { captureStack } from "../text/call-site.js";
+import { notePort } from "./children.js";
 import { OpenWork, type Origin, originNow } from "./origin.js";
 import { isHousekeeping } from "./own-timers.js";
 
@@ -20,6 +22,9 @@ export interface Job extends Origin {
   /** Asked between turns, when Node has finished setting the resource up. */
   state(): State;
 }
+
+const isResolver = (fn: unknown): boolean =>
+  typeof fn === "function" && fn.name === "" && fn.length === 1 && !("prototype" in fn);
 
 /** One of Node's own timers. */
 export class RealTimer implements Origin {
@@ -45,6 +50,15 @@ export class RealTimer implements Origin {
 
   get isInterval(): boolean {
     return Boolean(this.#timer._repeat);
+  }
+
+  get callback(): object {
+    return this.#timer._onTimeout;
+  }
+
+  /** Whether all that it does is to resolve a promise. The language makes such a function nameless, with one parameter. */
+  get isSleep(): boolean {
+    return isResolver(this.#timer._onTimeout);
   }
 
   get hasRef(): boolean {
@@ -114,7 +128,11 @@ const callbacks: HookCallbacks & { trackPromises: boolean } = {
   init(id, type, _trigger, resource) {
     if (type === "PROMISE" || type === "TickObject" || isHousekeeping()) return;
     // Node makes the timers that are its own with no ref.
-    const name = type === "Timeout" && (resource as NodeJS.Timeout).hasRef() ? "timer" : jobName(type);
+    const isTimer =
+      type === "Timeout" &&
+      ((resource as NodeJS.Timeout).hasRef() || isResolver((resource as Resource)._onTimeout));
+    if (type === "MESSAGEPORT") return notePort(resource as MessagePort);
+    const name = isTimer ? "timer" : jobName(type);
     const origin = name && originNow(name === "setImmediate");
     if (!origin) return;
     if (name !== "timer")

@@ -2,8 +2,9 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import type { EventEmitter } from "node:events";
-import type { Worker } from "node:worker_threads";
+import type { MessagePort, Worker } from "node:worker_threads";
 import { OpenWork, type Origin, originNow } from "./origin.js";
+import { startRealTimer } from "./own-timers.js";
 
 /** Work outside this thread, of which only the end can be seen. */
 export interface Child extends Origin {
@@ -15,6 +16,22 @@ export interface Child extends Origin {
 }
 
 export const children = new OpenWork<object, Child>((child) => child.isOver);
+
+const ports = new OpenWork<object, Origin & { hasRef(): boolean; isOver(): boolean }>((port) =>
+  port.isOver(),
+);
+
+/** A pool may give up a worker, and keep hold of a port to it while it is at work. */
+export function notePort(port: MessagePort): void {
+  const origin = originNow();
+  const held = new WeakRef(port as MessagePort & { hasRef(): boolean });
+  if (origin)
+    ports.add(held, {
+      ...origin,
+      hasRef: () => held.deref()?.hasRef() === true,
+      isOver: () => !held.deref(),
+    });
+}
 
 /** One that has been given up with `unref` is not at work. Pools do that to their idle ones. */
 function watch(
@@ -34,7 +51,8 @@ function watch(
     };
     Object.defineProperty(child, method, { value, configurable: true, writable: true });
   }
-  child.once(end, () => children.all.delete(child));
+  // Its streams close later on the same turn of the event loop.
+  child.once(end, () => startRealTimer(() => children.all.delete(child), 1));
   children.add(child, {
     ...origin,
     isFinite: false,
@@ -42,7 +60,10 @@ function watch(
       return name();
     },
     get isBusy() {
-      return hasRef;
+      return (
+        hasRef ||
+        (end === "exit" && ports.list().some((port) => port.scope === origin.scope && port.hasRef()))
+      );
     },
     get isOver() {
       return !hasStarted();

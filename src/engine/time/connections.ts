@@ -5,7 +5,8 @@ import { Socket } from "node:net";
 import type { Fn } from "../values/objects.js";
 import { OpenWork, type Origin, originNow } from "./origin.js";
 import { realNow } from "./own-timers.js";
-import { noteReply } from "./timer-purpose.js";
+import { PostgresReplies } from "./postgres-replies.js";
+import { handlingReply, noteRealRequest } from "./timer-purpose.js";
 
 /** A reply counts as whole after this much quiet. */
 const QUIET_MS = 20;
@@ -27,6 +28,7 @@ export class Connection {
   /** Grows whenever something happens on it. */
   events = 0;
   readonly #socket: Socket;
+  readonly #postgres = new PostgresReplies();
   #address = "a socket";
   #isAsking = false;
   #isMidReply: (() => boolean) | undefined;
@@ -35,20 +37,19 @@ export class Connection {
 
   constructor(socket: Socket) {
     this.#socket = socket;
-    const isConnected = (): boolean => !socket.destroyed;
     const hear = (quietMs: number): void => {
       this.events++;
       this.#quietUntil = realNow() + quietMs;
-      noteReply(isConnected);
     };
-    socket.prependListener("connect", () => hear(LONG_QUIET_MS));
+    socket.prependListener("connect", () => handlingReply(() => hear(LONG_QUIET_MS)));
     // A `data` listener would change how the stream flows.
     const { push } = socket;
     socket.push = (chunk: Uint8Array | null, encoding): boolean => {
       this.#isAsking = false;
       this.#bytesInReply += chunk?.length ?? 0;
-      hear(this.#bytesInReply < SEND_BUFFER ? QUIET_MS : LONG_QUIET_MS);
-      return push.call(socket, chunk, encoding);
+      const isWhole = chunk instanceof Uint8Array && this.#postgres.received(chunk);
+      hear(isWhole ? 0 : this.#bytesInReply < SEND_BUFFER ? QUIET_MS : LONG_QUIET_MS);
+      return handlingReply(() => push.call(socket, chunk, encoding));
     };
   }
 
@@ -67,13 +68,15 @@ export class Connection {
 
   /** Whether it has asked, and has not had the whole answer. */
   get isOutstanding(): boolean {
-    return this.#isAsking || this.#isMidReply?.() === true;
+    return this.#isAsking || this.#postgres.isOutstanding || this.#isMidReply?.() === true;
   }
 
   /** Whether something is on its way to it. What a server in this process does meanwhile can be seen, and is not counted here. */
   get isBusy(): boolean {
     const socket = this.#socket;
     if (socket.destroyed) return !socket.closed;
+    // One that has been given up with `unref` is not waited for by Node either.
+    if ((Reflect.get(socket, "_handle") as { hasRef?(): boolean } | null)?.hasRef?.() === false) return false;
     if (socket.connecting || Reflect.get(socket, "secureConnecting") === true) return true;
     // Its reader has fallen behind, so it is the program that is waited for.
     if (socket.readableLength >= socket.readableHighWaterMark) return false;
@@ -96,7 +99,8 @@ export class Connection {
     this.#address = address;
   }
 
-  asks(): void {
+  asks(chunks: readonly unknown[]): void {
+    for (const chunk of chunks) this.#postgres.sent(chunk);
     this.events++;
     this.#isAsking = true;
     this.#bytesInReply = 0;
@@ -149,6 +153,16 @@ export function wrapSocket(
   });
 }
 
+interface FetchMessage {
+  readonly request: { readonly completed: boolean; readonly aborted: boolean };
+  readonly socket: Socket;
+}
+
+const whileOpen =
+  ({ request }: FetchMessage) =>
+  (): boolean =>
+    !request.completed && !request.aborted;
+
 /** Starts watching, for good. */
 export function watchConnections(): void {
   wrapSocket("connect", (socket, args, proceed) => {
@@ -158,18 +172,17 @@ export function watchConnections(): void {
     return result;
   });
   for (const name of ["_write", "_writev"] as const) {
-    wrapSocket(name, (socket, _args, proceed) => {
-      use(socket)?.asks();
+    wrapSocket(name, (socket, [data], proceed) => {
+      use(socket)?.asks(
+        name === "_write" ? [data] : (data as { chunk: unknown }[]).map(({ chunk }) => chunk),
+      );
       return proceed();
     });
   }
   subscribe("net.server.socket", (message) => noteAccepted((message as { socket: Socket }).socket));
+  subscribe("undici:request:create", (message) => noteRealRequest(whileOpen(message as FetchMessage)));
   subscribe("undici:client:sendHeaders", (message) => {
-    const { request, socket } = message as {
-      request: { completed: boolean; aborted: boolean };
-      socket: Socket;
-    };
-    use(socket)?.expects(() => !request.completed && !request.aborted);
+    use((message as FetchMessage).socket)?.expects(whileOpen(message as FetchMessage));
   });
   subscribe("http.client.response.finish", (message) => {
     const { response } = message as { response: IncomingMessage };

@@ -29,7 +29,7 @@ export const nextInOrder = (): number => ++count;
 /** The held scope that `scope` is, or lies in. */
 export function heldScopeOf(scope: Scope | undefined): HeldScope | undefined {
   for (let outer = scope; outer?.isReal && outer.host === scope!.host; outer = outer.parent)
-    if ("hold" in outer) return outer as HeldScope;
+    if ((outer as Partial<HeldScope>).hold) return outer as HeldScope;
   return undefined;
 }
 

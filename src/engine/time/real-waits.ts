@@ -79,6 +79,16 @@ export class RealWaits {
     return `Virtual time moved between the making of two real timers, so they fired out of order: ${showRealTimer(fired.timer)}, came before ${showRealTimer(first.timer)}. ${TIMER_FIXES}`;
   }
 
+  /** The words for a real timer that fired while time stood still, ahead of a virtual one. */
+  early({ timer }: PlacedTimer, source: string): string {
+    return `Time stood still for real work, so ${showRealTimer(timer)}, fired before a ${source} that was due earlier. ${TIMER_FIXES}`;
+  }
+
+  /** The words for a signal that is used again after its time. */
+  stale(timer: RealTimer): string {
+    return `A call was given a signal that should have aborted by now: virtual time has passed ${showRealTimer(timer)}. ${TIMER_FIXES}`;
+  }
+
   /** What of `busy` keeps time from moving to `next`. Something that has gone silent does not, as far as the silence lasted. */
   holding(busy: readonly Activity[], next: number): readonly Activity[] {
     return busy.length === 0

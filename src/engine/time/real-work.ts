@@ -18,6 +18,8 @@ export interface Activity {
   readonly openEnded?: object | undefined;
   /** Only another test is known to use it, so its silence is that test's problem. */
   readonly isShared?: boolean;
+  /** A server in this process is answering it, so real timers may be that server's. */
+  readonly isServed?: boolean;
   /** Grows as it makes progress. */
   readonly events?: number;
 }
@@ -85,6 +87,7 @@ export class RealWork {
         .filter((use) => use.connection.isBusy || isServing(use))
         .map(({ connection, isShared }) => ({
           isShared,
+          isServed: connection.peer !== undefined,
           name: connection.name,
           openEnded: connection,
           events: connection.events,

@@ -1,92 +1,133 @@
 /**
- * Tells a real timer that the program may be waiting for from housekeeping.
+ * Tells a real timer that the program may be waiting for from housekeeping. A timer is the program's, unless:
+ * - it was given up with `unref`, and is neither a sleep nor the time limit of a call that is in flight;
+ * - it is behind a signal of `AbortSignal.timeout` whose calls have all ended;
+ * - it is a pool's: a long one or a slow interval whose callback holds an open connection, and which a library
+ *   or a socket's own callback made; or one that a library starts for a connection's lifetime as that answers.
  *
- * A timer is the program's, unless one of these holds:
- * - it was given up with `unref`, as a timer is that nothing waits for;
- * - it is a connection's: a long one, or an interval, that was made on the turn in which a reply arrived,
- *   and not inside a promise that is still pending. That is how a pool starts its idle timer.
- *
- * Even then it is the program's if it is a time limit: it is behind `AbortSignal.timeout`, or a call with
- * a signal began on the same turn and is still in flight.
+ * No pool says so in a way that can be asked, so this is the one place where a stack counts. If it cannot
+ * be read, the timer is the program's, and nothing is silent.
  */
+import { Socket } from "node:net";
+import { types } from "node:util";
+import { isFromLibrary } from "../text/call-site.js";
+import { closureOf } from "../values/inspector.js";
+import { isObject } from "../values/objects.js";
 import { type RealTimer, timerListeners } from "./async-resources.js";
 import { queueImmediates } from "./own-timers.js";
 
-/** A shorter timer is cheap to wait for, and may be a retry. */
-const SHORTEST_IDLE_MS = 2001;
+/** Anything shorter is cheap to wait for, and may be a retry. */
+const SHORTEST_IDLE_MS = { once: 2001, interval: 1000 };
+const SHORTEST_LIFETIME_MS = 60_000;
+/** How far a connection is looked for from a callback: so many objects, and so many closures among them. */
+const SEARCH = { objects: 3000, closures: 12 };
 
 interface Purpose {
-  /** Whether the connection whose reply it followed is still open. */
-  isConnected?: (() => boolean) | undefined;
-  /** Whether it limits something now. */
-  isLimit?: () => boolean;
-}
-
-/** What has happened on this turn of the event loop. */
-interface Turn {
-  readonly timers: RealTimer[];
-  isConnected?: () => boolean;
-  /** The latest promise that the running code has made, until that settles. */
-  promise?: unknown;
-  /** The timers that were made just after a promise, by that promise, until it settles. */
-  readonly sleeps: Map<unknown, RealTimer>;
-  stopHooks?: () => void;
+  isPools?: boolean;
+  /** It was made by a socket's own callback, or later on the same turn. */
+  reply?: "during" | "after" | undefined;
+  /** The signal that it aborts, if it is behind `AbortSignal.timeout`. */
+  signal?: AbortSignal;
+  /** For each call that it may be the time limit of, whether that is in flight. */
+  calls?: (() => boolean)[];
+  /** The elapsed virtual time at the first of them. */
+  firstUsedAt?: number;
 }
 
 const purposes = new WeakMap<RealTimer, Purpose>();
-let turn: Turn | undefined;
+const bySignal = new WeakMap<AbortSignal, RealTimer>();
+/** The timers that were made on this turn of the event loop. */
+let fresh: RealTimer[] = [];
+let latestSignals: RealTimer[] = [];
+let reply: Purpose["reply"];
 
 function purposeOf(timer: RealTimer): Purpose {
   return purposes.get(timer) ?? purposes.set(timer, {}).get(timer)!;
 }
 
-function thisTurn(): Turn {
-  if (!turn) queueImmediates(endTurn, 1);
-  return (turn ??= { timers: [], sleeps: new Map() });
-}
-
-function endTurn(): void {
-  turn!.stopHooks?.();
-  for (const timer of turn!.sleeps.values()) purposeOf(timer).isConnected = undefined;
-  turn = undefined;
-}
-
 function noteTimer(timer: RealTimer): void {
-  const { timers, isConnected, promise, sleeps } = thisTurn();
-  timers.push(timer);
-  if (isConnected) purposeOf(timer).isConnected = isConnected;
-  if (promise && !timer.isInterval) sleeps.set(promise, timer);
+  if (fresh.push(timer) === 1) queueImmediates(() => (fresh = []), 1);
+  if (reply) purposeOf(timer).reply = reply;
 }
 
-/** Notes that a client's connection has had a reply. */
-export function noteReply(isConnected: () => boolean): void {
-  const current = thisTurn();
-  current.isConnected = isConnected;
-  const { promiseHooks } = process.getBuiltinModule("node:v8");
-  current.stopHooks ??= promiseHooks.createHook({
-    init: (promise, parent) => void (current.promise = parent === undefined ? promise : undefined),
-    before: () => void (current.promise = undefined),
-    after: () => void (current.promise = undefined),
-    settled(promise) {
-      current.sleeps.delete(promise);
-      if (current.promise === promise) current.promise = undefined;
-    },
-  }) as () => void;
+/** Runs a client socket's own handling of a reply. */
+export function handlingReply<T>(handle: () => T): T {
+  if (!reply) queueImmediates(() => (reply = undefined), 1);
+  reply = "during";
+  try {
+    return handle();
+  } finally {
+    reply = "after";
+  }
 }
 
-/** Whether a real timer has been made on this turn. */
-export const hasFreshTimers = (): boolean => turn !== undefined && turn.timers.length > 0;
+/** Whether a call that begins now could have a real timer as its time limit. */
+export function mayHaveLimit(): boolean {
+  if (latestSignals.length > 0) latestSignals = latestSignals.filter((timer) => !timer.isOver).slice(-1);
+  return fresh.length + latestSignals.length > 0;
+}
 
-/** Notes that a call with a signal has begun, which the timers of this turn may be there to abort. */
-export function noteAbortableCall(isInFlight: () => boolean): void {
-  for (const timer of turn?.timers.splice(0) ?? [])
-    if (!timer.isInterval) purposeOf(timer).isLimit ??= isInFlight;
+/**
+ * Notes that a call with a signal has begun, which the signal's own timer or those of this turn may abort.
+ * Gives the signal's timer if virtual time passed it while it had no call to abort.
+ */
+export function noteAbortableCall(
+  signal: AbortSignal,
+  isInFlight: () => boolean,
+  elapsed: number,
+): RealTimer | undefined {
+  const own = bySignal.get(signal);
+  for (const timer of new Set([...fresh.splice(0), ...(own ? [own] : [])])) {
+    if (timer.isInterval) continue;
+    const purpose = purposeOf(timer);
+    purpose.calls = [...(purpose.calls ?? []).filter((isOpen) => isOpen()), isInFlight];
+    purpose.firstUsedAt ??= elapsed;
+  }
+  return own && !own.isOver && elapsed - purposeOf(own).firstUsedAt! > own.ms ? own : undefined;
+}
+
+/** Notes that a real request has begun, which a signal of this turn may be for. */
+export function noteRealRequest(isInFlight: () => boolean): void {
+  for (const timer of fresh) if (purposes.get(timer)?.signal) purposeOf(timer).calls ??= [isInFlight];
+}
+
+function holdsConnection(callback: object): boolean {
+  const found = new Set<unknown>([callback]);
+  let closures = 0;
+  // A Set's iterator also visits what is added on the way.
+  for (const value of found) {
+    if (found.size > SEARCH.objects) break;
+    if (types.isProxy(value) || ArrayBuffer.isView(value)) continue;
+    if (value instanceof Socket) {
+      if (!value.destroyed && !("fd" in value) && !Reflect.get(value, "server")) return true;
+    } else if (typeof value === "function") {
+      if (closures++ < SEARCH.closures) for (const held of closureOf(value)) found.add(held);
+    } else if (isObject(value)) {
+      const isCollection = value instanceof Map || value instanceof Set;
+      const members = isCollection
+        ? value.values()
+        : Object.values(Object.getOwnPropertyDescriptors(value)).map((field) => field.value as unknown);
+      for (const member of members) if (isObject(member)) found.add(member);
+    }
+  }
+  return false;
+}
+
+function isPools({ made, callback, isInterval, ms }: RealTimer, purpose: Purpose): boolean {
+  if (!isFromLibrary(made.stack)) return purpose.reply === "during" && holdsConnection(callback);
+  return (
+    (purpose.reply !== undefined && (isInterval || ms >= SHORTEST_LIFETIME_MS)) || holdsConnection(callback)
+  );
 }
 
 export function isProgramsTimer(timer: RealTimer): boolean {
-  const { isConnected, isLimit } = purposes.get(timer) ?? {};
-  const isConnections = (timer.isInterval || timer.ms >= SHORTEST_IDLE_MS) && isConnected?.() === true;
-  return (timer.hasRef && !isConnections) || isLimit?.() === true;
+  const purpose = purposeOf(timer);
+  const { signal, calls } = purpose;
+  if (calls?.some((isInFlight) => isInFlight())) return true;
+  if (signal) return calls === undefined;
+  if (!timer.hasRef) return timer.isSleep;
+  if (timer.ms < SHORTEST_IDLE_MS[timer.isInterval ? "interval" : "once"] || timer.isSleep) return true;
+  return !(purpose.isPools ??= isPools(timer, purpose));
 }
 
 /** Starts watching, for good. */
@@ -95,10 +136,13 @@ export function watchTimerPurposes(): void {
   // Its timer has no ref, and nothing else sets it apart. The signal is the real one.
   AbortSignal.timeout = new Proxy(AbortSignal.timeout, {
     apply(timeout, self, args: [number]) {
-      const before = turn?.timers.at(-1);
+      const before = fresh.at(-1);
       const signal = Reflect.apply(timeout, self, args);
-      const timer = turn?.timers.at(-1);
-      if (timer && timer !== before) purposeOf(timer).isLimit = (): boolean => !signal.aborted;
+      const timer = fresh.at(-1);
+      if (!timer || timer === before) return signal;
+      purposeOf(timer).signal = signal;
+      bySignal.set(signal, timer);
+      latestSignals.push(timer);
       return signal;
     },
   });

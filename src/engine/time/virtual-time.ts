@@ -1,14 +1,15 @@
 import { captureStack } from "../text/call-site.js";
 import { currentScope, type ScopeHost } from "../../scope/index.js";
 import { runInScope } from "../../scope/storage.js";
-import { isEagerPromise, isObject } from "../values/objects.js";
+import { Holds } from "./holds.js";
 import type { TimeLimits } from "./limits.js";
 import { StallDetector } from "./stall-detector.js";
 import { type RealTimer, timerListeners } from "./async-resources.js";
-import { hasTouchedReal, type HeldScope, heldScopeOf, type Hold } from "./origin.js";
+import { hasTouchedReal } from "./origin.js";
 import { RealWaits, showRealTimer } from "./real-waits.js";
 import { type Activity, RealWork } from "./real-work.js";
 import { count } from "../text/words.js";
+import { noteAbortableCall } from "./timer-purpose.js";
 import { type Timer, TimerQueue } from "./timer-queue.js";
 import { Turns } from "./turns.js";
 
@@ -60,14 +61,11 @@ export class VirtualTime {
   /** How many timers have been made. */
   timersMade = 0;
   readonly timers = new TimerQueue();
-  /** The labels of the real work that time was told to wait for. */
-  readonly holds = new Set<Hold>();
+  readonly holds: Holds;
   readonly turns = new Turns(() => this.#step());
   readonly #work: RealWork;
   readonly #waits: RealWaits;
-  readonly #callbacks = new Set<(error: Error) => void>();
   #hidden = 0;
-  #hasRunReal = false;
   readonly #observer: TimeObserver;
   readonly #stalls: StallDetector;
   readonly #timerLimit: number;
@@ -85,6 +83,7 @@ export class VirtualTime {
   constructor(now: number, limits: Required<TimeLimits>, observer: TimeObserver) {
     this.#wallAtStart = this.#now = now;
     this.#observer = observer;
+    this.holds = new Holds(observer.host, observer.isReal, () => this.turns.wake());
     this.#work = new RealWork(observer.host, limits.realWaitMs);
     this.#waits = new RealWaits(limits.realWaitMs);
     this.#realWaitMs = limits.realWaitMs;
@@ -104,7 +103,7 @@ export class VirtualTime {
 
   /** Whether its code has started anything real, which need not end in the same order twice. */
   get hasSeenRealWork(): boolean {
-    return this.#hasRunReal || this.#observer.isReal || hasTouchedReal(this.#observer.host);
+    return this.holds.hasRunReal || this.#observer.isReal || hasTouchedReal(this.#observer.host);
   }
 
   /** What a program reads for durations: the elapsed time, less what was hidden. */
@@ -120,6 +119,12 @@ export class VirtualTime {
 
   get isDriven(): boolean {
     return this.#drivers.length > 0;
+  }
+
+  /** Notes that a call with a signal has begun, so that a real timer may be its time limit. */
+  noteAbortableCall(signal: AbortSignal, isInFlight: () => boolean): void {
+    const passed = noteAbortableCall(signal, isInFlight, this.elapsed);
+    if (passed) this.#observer.problem(this.#waits.stale(passed));
   }
 
   /** Words for each real thing that the clock is waiting for. */
@@ -170,51 +175,8 @@ export class VirtualTime {
   }
 
   /** Keeps time still until `work` settles. */
-  async holdFor<T>(label: string, work: PromiseLike<T>, hold: Hold = { label, callbacks: 0 }): Promise<T> {
-    this.holds.add(hold);
-    try {
-      return await work;
-    } finally {
-      this.holds.delete(hold);
-      this.turns.wake();
-    }
-  }
-
-  /** Runs `work` on the real platform. Time stands still for a promise that it gives, and for each step of an async iterator. */
-  runReal<T>(label: string, work: () => T): T {
-    const hold = { label, callbacks: 0 };
-    this.#hasRunReal = true;
-    const scope: HeldScope = { parent: currentScope(), host: this.#observer.host, isReal: true, hold };
-    const result = runInScope(scope, work);
-    if (isEagerPromise(result)) this.holdFor(label, result, hold).catch(() => {});
-    const iterator = result as Partial<AsyncIterableIterator<unknown>>;
-    if (isObject(result) && iterator[Symbol.asyncIterator] && iterator.next) {
-      const next = iterator.next.bind(iterator);
-      Reflect.set(result, "next", (value: undefined) => this.runReal(label, () => next(value)));
-    }
-    return result;
-  }
-
-  /** Runs a callback of real work, such as a transaction's body, as the program's own code again. */
-  leaveReal<T>(callback: () => T): T {
-    const { hold, parent } = heldScopeOf(currentScope()) ?? {};
-    if (!hold) return callback();
-    const result = runInScope(parent, callback);
-    if (!isEagerPromise(result)) return result;
-    hold.callbacks++;
-    let fail!: (error: Error) => void;
-    return new Promise((resolve, reject) => {
-      this.#callbacks.add((fail = reject));
-      result.then(resolve, reject);
-    }).finally(() => {
-      this.#callbacks.delete(fail);
-      hold.callbacks--;
-    }) as T;
-  }
-
-  /** Fails the callbacks that real work waits for, as when a process dies, so that its transactions roll back. */
-  failCallbacks(error: Error): void {
-    for (const fail of this.#callbacks) fail(error);
+  holdFor<T>(label: string, work: PromiseLike<T>): Promise<T> {
+    return this.holds.until({ label, callbacks: 0 }, work);
   }
 
   /** Runs `fn`, and moves time to the next timer whenever all is idle, until `fn` settles. */
@@ -298,7 +260,7 @@ export class VirtualTime {
     const sight = this.#work.look();
     const busy = this.#waits.holding(sight.busy, next);
     const real = this.#waits.firstTimer(sight, this.elapsed);
-    if (this.#isHeld || busy.length > 0) return this.#waitForWork(busy, next);
+    if (this.holds.isHolding || busy.length > 0) return this.#waitForWork(busy, next);
     if (this.#observer.idle(next, real !== undefined)) return true;
     const done = real ? undefined : this.#drivers.find(({ isDone }) => isDone?.());
     if (done) {
@@ -332,20 +294,10 @@ export class VirtualTime {
     return true;
   }
 
-  get #isHeld(): boolean {
-    const mayBeBlocked = this.#callbacks.size > 0;
-    return (
-      this.holds.size > 0 &&
-      [...this.holds].some(({ callbacks, isBlocked }) => callbacks === 0 && !(isBlocked && mayBeBlocked))
-    );
-  }
-
   #waitForWork(busy: readonly Activity[], next: number): false {
-    const isHeld = this.#isHeld;
+    const isHeld = this.holds.isHolding;
     this.#wait(busy, isHeld);
-    // A statement may wait for a lock whose transaction is asleep on this clock, and then only moving time frees it.
-    if (this.#callbacks.size > 0 && next < Infinity && this.#stalls.silentMs >= BLOCKED_MS)
-      for (const hold of this.holds) hold.isBlocked = true;
+    if (next < Infinity && this.#stalls.silentMs >= BLOCKED_MS) this.holds.assumeBlocked();
     if (!isHeld) this.#refuse(this.#waits.judgeSilence(busy, this.#stalls.silentMs, this.elapsed, next));
     return false;
   }
@@ -371,7 +323,12 @@ export class VirtualTime {
     const fired = this.#waits.placeOf(timer);
     if (!first || !fired) return;
     this.turns.wake();
-    if (this.#isHeld || sight.busy.some(({ openEnded }) => openEnded)) return;
+    if (sight.busy.some(({ isServed }) => isServed)) return;
+    if (this.holds.isHolding || sight.busy.some(({ openEnded }) => openEnded)) {
+      const virtual = this.timers.first();
+      const isEarly = virtual && virtual.due < fired.due - OUT_OF_ORDER_MS;
+      return void this.#refuse(isEarly ? this.#waits.early(fired, virtual.source) : undefined);
+    }
     if (
       first.timer.order < timer.order &&
       first.timer.firesAt > timer.firesAt &&

@@ -105,10 +105,9 @@ export function createFakeClock(engine: Engine): FakeClock {
         throw new TypeError(
           "clock.holdFor takes a function or a promise, as in clock.holdFor(() => query()).",
         );
-      return time.runReal(
-        "clock.holdFor",
-        async (): Promise<Awaited<T>> => await (typeof work === "function" ? work() : work),
-      );
+      return time.holds.runRealOnce("clock.holdFor", () =>
+        typeof work === "function" ? work() : work,
+      ) as Promise<Awaited<T>>;
     },
     get pending(): PendingTimer[] {
       return time.timers.sorted().map(({ source, ms, due, origin }) => {

@@ -25,6 +25,8 @@ test.for(
     "select 1": () => pool.query("select 1"),
     pg_sleep: () => pool.query("select pg_sleep(0.03)"),
     "50,000 rows": () => pool.query("select n, md5(n::text) from generate_series(1, 50000) n"),
+    "a notice before the answer": () =>
+      pool.query("do $$ begin raise notice 'hi'; perform pg_sleep(0.03); end $$"),
     "a Drizzle transaction": () => transaction(pool),
     "more queries than the pool has connections": () =>
       Promise.all(Array.from({ length: 25 }, () => pool.query("select 1"))),
@@ -72,6 +74,22 @@ test.for(
   await work();
   await clock.advance(MONTH);
   expect(clock.monotonic()).toBe(2 * MONTH);
+});
+
+test("a connection that is released long after its reply raises no alarm", async ({ clock }) => {
+  const client = await pool.connect();
+  await client.query("select 1");
+  await clock.advance(1);
+  client.release();
+  await clock.advance(MONTH);
+  expect(clock.monotonic()).toBe(MONTH + 1);
+});
+
+test("a connection that a real pool lends is recorded as the pool is", async ({ journal }) => {
+  const client = await journal.record("pool", pool, { real: true }).connect();
+  await client.query("select 1");
+  client.release();
+  expect(journal.calls.map(({ method }) => method)).toEqual(["connect", "query", "release"]);
 });
 
 test("a statement that waits for the lock of a sleeping transaction does not stop the clock", async ({
