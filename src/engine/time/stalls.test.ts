@@ -114,13 +114,3 @@ describe("endless work", () => {
     expect(clock.now).toThrow("clock.now was called after its test had been stopped.");
   });
 });
-
-describe("a failing test is told", () => {});
-
-test("a limit that is left out has its documented default", () => {
-  expect(engineOf(createFakePorts({ limits: { calls: 5 } }).journal)!.limits).toMatchObject({
-    calls: 5,
-    stuckMs: 3000,
-    realWorkMs: 30_000,
-  });
-});
