@@ -36,11 +36,12 @@ function rewriteDocs(text: string): void {
 
 if (parseInt(process.versions.node) < 24)
   refuse(`The benchmarks need Node 24, and this is ${process.version}.`);
-if (values.write && words.length > 0)
-  refuse("--write replaces a whole table, so it cannot go with a choice of rows.");
+if (values.write && (kind !== "speed" || words.length > 0))
+  refuse("--write replaces the whole table of `npm run bench`, so it goes with nothing else.");
 
 const settings: Settings = {
   isQuick: values.quick ?? false,
+  isForManual: values.write ?? false,
   time: values.cpu ? "cpu" : "wall",
   picks: (name) =>
     words.length === 0 || words.some((word) => name.toLowerCase().includes(word.toLowerCase())),
@@ -55,6 +56,6 @@ install();
 const { tables } = (await import(`./${kind}/index.ts`)) as { tables(settings: Settings): string };
 const text = tables(settings);
 progress("");
-if (!text) refuse(`No row's name holds ${words.join(" or ")}. docs/speed.md lists the rows.`);
+if (!text) refuse(`No row's name holds ${words.join(" or ")}.`);
 console.log(`${header}\n\n${text}`);
 if (values.write) rewriteDocs(`${header}\n\n${text}`);

@@ -14,6 +14,8 @@ export interface Sample {
 /** What the command line asked for. */
 export interface Settings {
   readonly isQuick: boolean;
+  /** The figures go into docs/speed.md. */
+  readonly isForManual: boolean;
   /** The time that figures and verdicts are made from. */
   readonly time: "wall" | "cpu";
   picks(name: string): boolean;

@@ -21,17 +21,23 @@ function linesOf(row: Row, { isQuick, time }: Settings): string[][] {
       index === 0 ? row.work : "",
       name,
       duration(ms(name)),
-      isQuick ? "" : `${Math.round(spread * 100)}%`,
       `${figure(ms(name) / ms(contenders[0]![0]))}x`,
+      isQuick ? "" : `${Math.round(spread * 100)}%`,
       ...(verdict ? [verdict.target, verdict.isMet ? "yes" : "**no**"] : []),
     ];
   });
 }
 
-/** Stillport beside its peers. */
+const COLUMNS = ["Work", "Contender", "Median", "Ratio", "Spread", "Target", "Met"];
+
+/** Stillport beside its peers. The manual's table has only the first four columns, and the terminal's has all. */
 export function tables(settings: Settings): string {
   const lines = ROWS.filter(({ work }) => settings.picks(work)).flatMap((row) => linesOf(row, settings));
-  return lines.length > 0
-    ? table(["Work", "Contender", "Median", "Spread", "Ratio", "Target", "Met"], lines)
-    : "";
+  if (lines.length === 0) return "";
+  if (!settings.isForManual) return table(COLUMNS, lines);
+  console.error(`\n${table(COLUMNS, lines)}\n`);
+  return table(
+    COLUMNS.slice(0, 4),
+    lines.map((line) => line.slice(0, 4)),
+  );
 }

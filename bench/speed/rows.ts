@@ -1,5 +1,6 @@
 import { report, type Sample, sampleOf } from "../sample.ts";
 import { suite } from "../suite/run.ts";
+import { eachRun, fileStart } from "../workflow/index.ts";
 import { figure } from "../table.ts";
 
 type Contender = (budgetMs: number) => Sample;
@@ -169,6 +170,17 @@ export const ROWS: readonly Row[] = [
     rounds: 5,
     contenders: of("bridge", sdk, 300, ["nock and fake-timers"]),
     targets: beats("nock and fake-timers", 5),
+  })),
+  ...(
+    [
+      ["a run of three steps", eachRun, 15],
+      ["the start of its test file", fileStart, 2],
+    ] as const
+  ).map(([words, measure, ratio]) => ({
+    work: `workflow: ${words}`,
+    rounds: 1,
+    contenders: { [OURS]: measure(OURS), "@workflow/vitest": measure("@workflow/vitest") },
+    targets: beats("@workflow/vitest", ratio),
   })),
   {
     work: "ai: a scripted generateText",

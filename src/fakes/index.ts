@@ -1,10 +1,10 @@
 export type { Call, Outcome } from "../engine/index.js";
-export type { CallOf, Controls } from "../engine/index.js";
+export type { Controls } from "../engine/index.js";
 export { failsAfter, failsBefore } from "../engine/index.js";
-export type { Journal, RecordOptions, StubOptions } from "../engine/index.js";
+export type { Journal, RecordOptions } from "../engine/index.js";
 export type { Limits } from "../engine/index.js";
 export type { Fault } from "../engine/index.js";
-export type { Problem, ProblemKind } from "../engine/index.js";
+export type { Problem } from "../engine/index.js";
 export type { Held } from "../engine/index.js";
 export { createFakePorts, type FakePorts, type FakePortsOptions } from "./ports.js";
 export * from "./ai/public.js";

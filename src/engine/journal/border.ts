@@ -1,4 +1,4 @@
-import { isInstance, isObject } from "../values/objects.js";
+import { isInstance, isObject, isThenable } from "../values/objects.js";
 
 /** An argument that is built only if the real method is called. */
 export class Fragment {
@@ -54,10 +54,14 @@ export class Border {
   inward(value: unknown): unknown {
     if (!isObject(value)) return value;
     if (value instanceof Fragment) return value.build();
+    // Queries that are handed over in a list, as to Prisma's `$transaction`, are parts of that one call.
+    if (Array.isArray(value) && value.some(this.#isQuery)) return value.map((item) => this.originalOf(item));
     const original = this.#originals.get(value);
     if (!original && isInstance(value) && !this.#outside.has(value)) this.#data.add(value);
     return original ?? value;
   }
+
+  readonly #isQuery = (item: unknown): boolean => isThenable(this.#originals.get(item as object));
 
   /** A result, as users should get it. */
   outward(value: unknown): unknown {

@@ -227,7 +227,7 @@ describe("stub", () => {
     const billing = journal.stub<Billing>("billing");
     await (async () => billing.charge(5))().catch(() => {});
     const message =
-      "billing.charge(5) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub.";
+      "billing.charge(5) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub or journal.provide.";
     expect(() => journal.verify()).toThrow(`The fakes saw 1 problem:\n- ${message}`);
     expect(journal.takeProblems()).toMatchObject([{ kind: "unscripted", message }]);
   });

@@ -117,7 +117,7 @@ export function createJournal(engine: Engine): Journal {
     settled() {
       let ended = 0;
       return engine.time.runUntil(() => {
-        while (engine.calls[ended]?.outcome) ended++;
+        while (engine.calls[ended]?.outcome ?? engine.calls[ended]?.details.isBackground) ended++;
         return ended >= engine.calls.length;
       });
     },

@@ -172,6 +172,14 @@ test("any failed assertion in an answer is a problem", async ({ journal, email }
   expect(journal.takeProblems()).toMatchObject([{ kind: "threw" }]);
 });
 
+test("a call that is scripted never to answer is no missing await", async ({ journal, clock }) => {
+  const { find } = journal.stub<Users>("users");
+  journal.on(find).delays(Infinity);
+  await clock.run(() => Promise.race([find("1"), clock.sleep(5000)]));
+  await journal.settled();
+  expect(journal.takeProblems()).toEqual([]);
+});
+
 test("settled moves time until work that nobody awaits has ended", async ({ journal, clock, email }) => {
   void clock.sleep(1000).then(() => email.send({ to: "ada@example.com" }));
   clock.setInterval(() => {}, 5000);

@@ -33,7 +33,7 @@ function unanswered(args: unknown[], call: Entry): unknown {
         )
       : port.engine.problems.report(
           "unscripted",
-          `${showCall(call)} has no answer.${others.length > 0 ? ` There are answers for ${others.join(", ")}.` : ""} Script one with ${fix}, or give the method to journal.stub.`,
+          `${showCall(call)} has no answer.${others.length > 0 ? ` There are answers for ${others.join(", ")}.` : ""} Script one with ${fix}, or give the method to journal.stub or journal.provide.`,
         );
   if (calls.at(-2)?.isAsync) return Promise.reject(error);
   throw error;

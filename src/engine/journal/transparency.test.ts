@@ -217,6 +217,36 @@ describe.for<[string, (wrap: Wrap) => unknown]>([
     },
   ],
   [
+    "a listener that is added one way and removed another",
+    (wrap) => {
+      class Bus extends EventEmitter {
+        subscribe(listener: (event: string) => void) {
+          this.on("event", listener);
+        }
+        unsubscribe(listeners: ((event: string) => void)[]) {
+          for (const listener of listeners) this.off("event", listener);
+        }
+      }
+      const [bus, first, second, third] = [
+        wrap(new Bus()),
+        (_event: string) => {},
+        (_event: string) => {},
+        (_event: string) => {},
+      ];
+      bus.subscribe(first);
+      bus.subscribe(third);
+      bus.on("event", second).off("event", first).unsubscribe([second, third]);
+      return bus.listenerCount("event");
+    },
+  ],
+  [
+    "an instance's constructor",
+    (wrap) => {
+      const Recorded = wrap(User);
+      return new Recorded("Ada").constructor === Recorded;
+    },
+  ],
+  [
     "promisify.custom",
     (wrap) => promisify(wrap(Object.assign(() => {}, { [promisify.custom]: async () => "custom" })))(),
   ],
@@ -289,6 +319,14 @@ describe("a lazy query", () => {
     const ledger = journal.record("ledger", new Ledger());
     journal.on(ledger.query).resolves(7);
     expect([await ledger.query(1).plus(2), await ledger.shared()]).toEqual([7, 100]);
+  });
+
+  test("that is handed over in a list is part of that one call", async ({ journal }) => {
+    const db = journal.record("db", {
+      query: (n: number) => new Query(() => n),
+      all: (queries: Query[]) => Promise.all(queries),
+    });
+    expect([await db.all([db.query(1), db.query(2)]), journal.calls.length]).toEqual([[1, 2], 1]);
   });
 
   test("runs whole after a delay", async ({ journal, clock }) => {

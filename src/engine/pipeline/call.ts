@@ -37,7 +37,7 @@ export interface CallDetails {
   readonly isBuilder?: boolean;
   /** A script answered it in place of the effect. */
   readonly isAnswered?: boolean;
-  /** A stream made it by itself, so it is no missing `await` if it is open at the end. */
+  /** A stream made it by itself, or it was scripted never to end, so it is no missing `await` if it is open at the end. */
   readonly isBackground?: boolean;
 }
 

@@ -255,7 +255,7 @@ export class Engine implements ScopeHost {
       .map((call) =>
         this.problems.create(
           "in-flight",
-          `${showCall(call)} is still in flight. An \`await\` is missing. If the code means to leave it running, end the test with \`await journal.settled()\`.`,
+          `${showCall(call)} is still in flight. An \`await\` is missing. If the code means to leave it running, end the test with \`await journal.settled()\`. For a call that is to go unanswered, script delays(Infinity).`,
         ),
       );
   }

@@ -30,6 +30,8 @@ function waiting(wait: (call: Entry) => Promise<void>, afterEffect: boolean): Ga
 /** A gate that takes `ms` of virtual time, unless the call is aborted. `onTimer` is given each wait's timer. */
 export function delayGate(ms: number, afterEffect: boolean, onTimer?: (timer: Timer) => void): Gate {
   return waiting(async (call) => {
+    // The test means it never to end.
+    if (ms === Infinity) call.note({ isBackground: true });
     const { time } = call.owner.port.engine;
     let timer!: Timer;
     const passed = new Promise<void>(

@@ -93,6 +93,7 @@ class Printing {
     if (value instanceof Set) return `${prefix}{ ${this.#items([...value], depth)} }`;
     const isKeyed = value instanceof Map || className === "Headers";
     const fields = new Map<unknown, unknown>(isKeyed ? (value as Map<unknown, unknown>) : dataFields(value));
+    if (["then", "catch"].every((key) => typeof fields.get(key) === "function")) return "[query]";
     const known =
       prefix && showKnown(value, className, fields, (part, name) => this.value(part, name, depth));
     if (prefix && known !== undefined) return known;

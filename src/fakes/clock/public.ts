@@ -1,1 +1,1 @@
-export type { FakeClock, Moment, PendingTimer } from "./index.js";
+export type { FakeClock } from "./index.js";

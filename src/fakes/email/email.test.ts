@@ -1,7 +1,8 @@
 import { checkContract, emailContract, smtpContract } from "../../contracts/index.js";
 import { portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
-import { createFakePorts, type EmailError, emailErrors } from "../index.js";
+import { createFakePorts, emailErrors } from "../index.js";
+import type { EmailError } from "./errors.js";
 
 const mail = { from: "app@example.com", to: "ada@example.com", subject: "Hi", text: "Hello" };
 

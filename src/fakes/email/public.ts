@@ -1,2 +1,2 @@
-export { type EmailError, emailErrors } from "./errors.js";
+export { emailErrors } from "./errors.js";
 export type { FakeEmail, SentEmail } from "./index.js";

@@ -1,1 +1,1 @@
-export type { EnvChanges, FakeEnv } from "./index.js";
+export type { FakeEnv } from "./index.js";

@@ -1,12 +1,2 @@
 export { httpErrors } from "./errors.js";
-export type {
-  FakeHttp,
-  HttpAnswer,
-  HttpApp,
-  HttpHandler,
-  HttpParams,
-  HttpPattern,
-  HttpReply,
-  RecordedRequest,
-  ServerSentEvent,
-} from "./types.js";
+export type { FakeHttp, HttpHandler, HttpReply, RecordedRequest, ServerSentEvent } from "./types.js";

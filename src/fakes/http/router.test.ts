@@ -1,5 +1,6 @@
 import { describe, expect, expectTypeOf, test } from "vitest";
-import { createFakePorts, type FakeHttp, type HttpPattern } from "../index.js";
+import { createFakePorts, type FakeHttp } from "../index.js";
+import type { HttpPattern } from "./types.js";
 
 const API = "https://api.test";
 const textOf = async (http: FakeHttp, path: string, method = "GET") =>

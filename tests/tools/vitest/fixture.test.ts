@@ -47,7 +47,7 @@ describe("a failing test", () => {
     expect(words("swallowed")).toMatchInlineSnapshot(`
       [
         "Error: The fakes saw 1 problem:
-      - billing.charge({ cents: 5, apiKey: *** }) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub.
+      - billing.charge({ cents: 5, apiKey: *** }) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub or journal.provide.
 
       Timeline (virtual time):
         +0ms  billing.charge({ cents: 5, apiKey: *** }) ✗ Problem: billing.charge({ cents: 5, apiKey: *** }) has no answer. Script one with journal.on(billing.charge)…",
@@ -66,7 +66,7 @@ describe("a failing test", () => {
         "AssertionError: expected 1 to be 2 // Object.is equality
 
       The fakes saw 1 problem:
-      - billing.charge({ cents: 1 }) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub.
+      - billing.charge({ cents: 1 }) has no answer. Script one with journal.on(billing.charge).resolves(…) or .returns(…), or give the method to journal.stub or journal.provide.
 
       Timeline (virtual time):
         +0ms  clock.sleep(2000)
