@@ -5,7 +5,7 @@ import { runInScope } from "../../src/scope/storage.js";
 import { expect, test } from "stillport/vitest";
 import { createFakePorts, type FakePorts } from "stillport/fakes";
 import { bank } from "./bank.fixture.js";
-import { approval, attempt, charge, order, pay, reserve, takeOver, weekly } from "./shop.fixture.js";
+import { approval, attempt, charge, deposit, order, pay, reserve, takeOver, weekly } from "./shop.fixture.js";
 
 const resultOf = async (started: Promise<{ returnValue: Promise<unknown> }>) => (await started).returnValue;
 
@@ -59,8 +59,23 @@ describe("time", () => {
     expect(await reader.read()).toEqual({ done: false, value: "after" });
     expect(journal.calls.map(({ port, method }) => `${port}.${method}`)).toEqual([
       "step.announce",
+      "workflow.sleep",
       "step.announce",
     ]);
+  });
+
+  test("a sleep is one call in the journal, however often the run is replayed", async ({
+    clock,
+    journal,
+    workflow,
+  }) => {
+    journal.on(bank.charge).resolves("paid");
+    await clock.advance(500);
+    expect(await clock.run(() => resultOf(start(deposit, ["box"])))).toBe("expired");
+    expect(workflow).toHaveSlept([14 * 86_400_000]);
+    expect(clock).toHaveSlept([14 * 86_400_000]);
+    expect(workflow.sleep).toHaveResolvedTimes(1);
+    expect(journal.timeline()).toContain("+500ms  workflow.sleep(1209600000)");
   });
 
   test("a run sleeps until the clock is advanced far enough", async ({ clock, journal }) => {
@@ -92,7 +107,7 @@ describe("a run that its test leaves unfinished", () => {
 
   test("never takes another step", async () => {
     await left.clock.advance(7_200_000);
-    expect(left.journal.calls).toEqual([]);
+    expect(left.journal.calls.map(({ method }) => method)).toEqual(["sleep"]);
   });
 });
 
@@ -104,6 +119,25 @@ describe("hooks", () => {
     await resumeHook("same", name);
     expect(await returnValue).toBe(name);
     expect(workflow.openHooks()).toEqual([]);
+  });
+
+  test("waitForHook lets the run go idle, and moves no time", async ({ clock, journal, workflow }) => {
+    journal.on(bank.charge).resolves("paid");
+    const run = await start(deposit, ["box"]);
+    await workflow.waitForHook();
+    expect(bank.charge).toHaveResolvedTimes(2);
+    await resumeHook("box", "returned");
+    expect([await run.returnValue, clock.monotonic()]).toEqual(["returned", 0]);
+  });
+
+  test("waitForHook under clock.run returns before the deadline", async ({ clock, journal, workflow }) => {
+    journal.on(bank.charge).resolves("paid");
+    const result = await clock.run(async () => {
+      const run = await start(deposit, ["box"]);
+      await resumeHook((await workflow.waitForHook()).token, "returned");
+      return run.returnValue;
+    });
+    expect(result).toBe("returned");
   });
 
   test("a token can be taken by force", async ({ clock }) => {

@@ -52,3 +52,11 @@ export async function weekly() {
   await announce("after");
   return new Date().toISOString();
 }
+
+export async function deposit(token: string) {
+  "use workflow";
+  const hook = createHook<string>({ token });
+  await charge(100);
+  await charge(200);
+  return Promise.race([hook, sleep("14d").then(() => "expired")]);
+}

@@ -31,7 +31,7 @@ export interface FakeWorkflow extends Workflow {
   ): (...args: Args) => Promise<Awaited<Result>>;
   /** The hooks and webhooks that runs on the real runtime have open, oldest first. */
   openHooks(): OpenHook[];
-  /** Gives the open hook with this token, or without one the oldest, as soon as there is one. */
+  /** Gives the open hook with this token, or without one the oldest, once there is one and its run is idle. */
   waitForHook(token?: string): Promise<OpenHook>;
 }
 
@@ -88,7 +88,10 @@ export function createFakeWorkflow(engine: Engine): FakeWorkflow {
     waitForHook(token) {
       if (token !== undefined && typeof token !== "string")
         throw new TypeError("workflow.waitForHook takes the hook's token, or nothing for any hook.");
-      return openHooksOf(engine).waitFor(token);
+      // A run makes its hook as it starts its next steps, so those are still under way.
+      return openHooksOf(engine)
+        .waitFor(token)
+        .then((hook) => time.advance(0).then(() => hook));
     },
     step(name, fn, options) {
       if (typeof name !== "string" || name === "" || typeof fn !== "function")

@@ -26,6 +26,8 @@ export interface CreateParams {
 export interface Surroundings {
   readonly hooks: Hooks;
   logOf(runId: string): RunLog;
+  /** Hears that a sleep has begun. What it gives is called when the sleep is over. */
+  onSleep(until: Date): () => void;
   onEnd(runId: string): void;
 }
 
@@ -41,8 +43,8 @@ export class RunLog {
   readonly run: RunRecord;
   readonly events: Event[] = [];
   readonly steps = new Map<string, StepRecord>();
-  /** When each open sleep ends. */
-  readonly sleeps = new Map<string, Date>();
+  /** The sleeps that are open. */
+  readonly sleeps = new Map<string, { readonly until: Date; wake(): void }>();
   /** Resolves when the run ends. */
   readonly ended: Promise<void>;
   readonly #hooks: HookRecord[] = [];
@@ -129,11 +131,14 @@ export class RunLog {
       case "hook_disposed":
         this.#world.hooks.remove(this.#world.hooks.get(id));
         return { event: this.#append(request) };
-      case "wait_created":
+      case "wait_created": {
         this.#once(request);
-        this.sleeps.set(id, data.resumeAt as Date);
+        const until = data.resumeAt as Date;
+        this.sleeps.set(id, { until, wake: this.#world.onSleep(until) });
         return { event: this.#append(request) };
+      }
       case "wait_completed":
+        this.sleeps.get(id)?.wake();
         if (!this.sleeps.delete(id)) throw new EntityConflictError(`Wait "${id}" already completed`);
         return { event: this.#append(request) };
       default:

@@ -9,6 +9,7 @@ import { Queue } from "./queue.js";
 import { type EventRequest, type Fields, hasEnded, nameIn } from "./records.js";
 import { type CreateParams, RunLog } from "./run-log.js";
 import { currentEngine } from "./scope.js";
+import { journalSleep } from "./sleeps.js";
 import { Streams } from "./streams.js";
 
 export class World {
@@ -60,6 +61,10 @@ export class World {
     return this.logOf(runId).create(request, params);
   }
 
+  onSleep(until: Date): () => void {
+    return journalSleep(this.engine, until);
+  }
+
   onEnd(runId: string): void {
     this.queue.dropWaiting(runId);
   }
@@ -79,7 +84,7 @@ export class World {
             .filter((step) => !hasEnded(step))
             .map(({ stepName }) => `, in step ${nameIn(stepName as string)}`),
           ...[...sleeps.values()].map(
-            (end) => `, asleep for ${duration(Math.max(0, +end - Date.now()))} more`,
+            ({ until }) => `, asleep for ${duration(Math.max(0, +until - Date.now()))} more`,
           ),
         ];
         return `a run of ${nameIn(run.workflowName)}${open.slice(0, 3).join("")}`;
