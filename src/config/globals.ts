@@ -35,11 +35,21 @@ function sharedObjects(): Map<object, string> {
   return names;
 }
 
-function isSame(owner: object, before: PropertyDescriptor, now: PropertyDescriptor | undefined): boolean {
+function isSame(
+  owner: object,
+  key: string,
+  before: PropertyDescriptor,
+  now: PropertyDescriptor | undefined,
+): boolean {
   if (!now) return false;
   if (!before.get || "value" in before) return Object.is(before.value, now.value);
-  // Node swaps a lazy global's accessor for its value at the first read.
-  return now.get ? now.get === before.get : Object.is(before.get.call(owner), now.value);
+  if (now.get) return now.get === before.get;
+  // Node swaps a lazy accessor for its value at the first read.
+  const value: unknown = before.get.call(owner);
+  if (Object.is(value, now.value)) return true;
+  // Some make a new value at each call and put it in place, so there is none to compare with.
+  const next: unknown = before.get.call(owner);
+  return !Object.is(next, value) && Object.is(next, Reflect.get(owner, key));
 }
 
 /** Members of `process` that Node, graceful-fs and signal-exit wrap once, when they are first loaded. */
@@ -87,7 +97,7 @@ export class Baseline {
       for (const key of [...fields.keys(), ...added]) {
         const before = fields.get(key);
         const now = fieldOf(owner, key);
-        if ((before && isSame(owner, before, now)) || isBookkeeping(owner, key, now?.value)) continue;
+        if ((before && isSame(owner, key, before, now)) || isBookkeeping(owner, key, now?.value)) continue;
         putBack(owner, key, before);
         changed.push(`${name}.${key}`);
       }

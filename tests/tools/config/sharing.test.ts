@@ -147,6 +147,15 @@ test("what a shared file leaves changed is named, and the next file does not see
   ]);
 });
 
+test("a lazy member that Node fills in is no change", async () => {
+  const file = `
+    import { test } from "stillport/vitest";
+    test("reads", () => void process.allowedNodeEnvironmentFlags.size);`;
+  const output = await succeed(bin("vitest"), ["run"], project({ ...config(), "a.test.ts": file }));
+  expect(output).toMatch(/Test Files +1 passed/);
+  expect(output).not.toMatch(/left .* changed/);
+});
+
 test("integration tests are on real things, and unit tests are not", async () => {
   const expecting = (answer: string) => `
     import { definePort } from "stillport/context";
