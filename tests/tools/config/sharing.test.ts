@@ -148,12 +148,15 @@ test("what a shared file leaves changed is named, and the next file does not see
 });
 
 test("a lazy member that Node fills in is no change", async () => {
-  const file = `
-    import { test } from "stillport/vitest";
-    test("reads", () => void process.allowedNodeEnvironmentFlags.size);`;
-  const output = await succeed(bin("vitest"), ["run"], project({ ...config(), "a.test.ts": file }));
-  expect(output).toMatch(/Test Files +1 passed/);
-  expect(output).not.toMatch(/left .* changed/);
+  // In a process of its own, because some versions of Vitest have read every member by now.
+  const script = `
+    import { Baseline } from "./node_modules/stillport/dist/config/globals.js";
+    const baseline = new Baseline();
+    await import("node:process");
+    process.uptime = () => 0;
+    console.log(baseline.restore().join());`;
+  const output = await succeed(process.execPath, ["guard.js"], project({ "guard.js": script }));
+  expect(output.trim()).toBe("process.uptime");
 });
 
 test("integration tests are on real things, and unit tests are not", async () => {
