@@ -6,6 +6,15 @@ const source = (path: string): string => fileURLToPath(new URL(`src/${path}`, im
 
 const WORKFLOWS = ["tests/workflow/*.test.ts", "examples/digest/**/*.test.ts"];
 
+/** These start whole test runs or servers, many times over. `npm run test:slow` has them. */
+const SLOW = [
+  "tests/differential/{fs,workflow}.test.ts",
+  "tests/tools/{config,vitest}/*.test.ts",
+  "tests/tools/{explore,harness}.test.ts",
+  "tests/bridge/plugin.test.ts",
+];
+const REAL = { testTimeout: 120_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   // Examples and docs import Stillport by its public names; here those names lead to the source.
   resolve: {
@@ -17,6 +26,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // Many tests wait for another process, so one worker for each core leaves none idle.
+    maxWorkers: "100%",
     projects: [
       ...testProjects({
         include: ["{src,examples}/**/*.test.ts"],
@@ -51,15 +62,16 @@ export default defineConfig({
           name: "tests",
           include: ["tests/**/*.test.ts"],
           exclude: [
+            ...SLOW,
             "tests/**/fixtures/**",
             "tests/workflow/**",
             "tests/differential/database/**",
             "**/node_modules/**",
           ],
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
+          ...REAL,
         },
       },
+      { extends: true, test: { name: "slow", include: SLOW, ...REAL } },
     ],
   },
 });
