@@ -119,25 +119,13 @@ describe("the journal", () => {
       await ai.generateText({ model: "m", messages: [] }).catch(() => {});
     });
     expect(journal.timeline().split("\n")).toEqual([
-      '+0ms     ai.generateText("Hi") → 429, disconnected, weather({ city: "Oslo" }), "Take a coat" (took 6s)',
+      '+0ms     ai.generateText("Hi") → 429, disconnected, weather(), "Take a coat" (took 6s)',
       '+6s      ai.streamText("Last") → {"a":1}',
       `+6s      ai.model.doGenerate("${"x".repeat(59)}…") → ""`,
       '+6s      ai.streamText("Hi") → "Half of" + 500',
       '+6s      ai.streamText("Hi") → no answer',
       "+6.005s  ai.generateText(…) ✗ AI_InvalidPromptError: Invalid prompt: messages must not be empty",
     ]);
-  });
-
-  test("shows a tool call's input, without its secrets", async ({ ai, journal }) => {
-    const toolCalls = [
-      { name: "book", input: { room: 7, password: "hunter2-hunter2" } },
-      { name: "book", input: "{oops" },
-    ];
-    ai.reply({ toolCalls });
-    await ai.generateText(ask);
-    expect(journal.timeline()).toBe(
-      '+0ms  ai.generateText("Hi") → book({ room: 7, password: *** }) + book("{oops")',
-    );
   });
 
   test("holds the options that the caller gave", async ({ ai }) => {

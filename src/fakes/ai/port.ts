@@ -6,7 +6,6 @@ import {
   type Fault,
   Port,
   type PortTraits,
-  show,
 } from "../../engine/index.js";
 import { replyText } from "./completion.js";
 import { Deadlines, type Timeouts } from "./deadlines.js";
@@ -103,15 +102,6 @@ const EMBEDDING_FAULTS = FAULTS.filter((each) => each !== MALFORMED);
 const quote = (text: string, call: Call): string =>
   JSON.stringify(clip(text, 60, aiPortOf(call).engine.redactor));
 
-/** A tool call's input, which a script may have left malformed. */
-function showInput(json: string, call: Call): string {
-  try {
-    return show(JSON.parse(json), aiPortOf(call).engine.redactor);
-  } catch {
-    return quote(json, call);
-  }
-}
-
 /** How the provider answers a request for embeddings that does not fail. */
 export const VECTORS: Reply = {};
 
@@ -120,7 +110,7 @@ function showReply(reply: Reply, call: Call): string {
   if (reply === VECTORS) return "vectors";
   if (delayMs === Infinity) return "no answer";
   const said = json ?? quote(typeof text === "string" ? text : text.join(""), call);
-  const calls = toolCalls?.map(({ name, input }) => `${name}(${showInput(input, call)})`) ?? [];
+  const calls = toolCalls?.map(({ name }) => `${name}()`) ?? [];
   const words = [said, ...calls, error?.status, disconnect && "disconnected"].filter(Boolean);
   return (words.length > 1 && said === '""' ? words.slice(1) : words).join(" + ");
 }
