@@ -6,13 +6,13 @@ import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { succeed } from "../support/run.js";
 import { config, LEAKING } from "../tools/config/vitest.js";
-import { Project } from "./project.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "context-"));
 let tarball: string;
 
-beforeAll(async () => {
-  await succeed("npm", ["pack", "--pack-destination", home]);
+beforeAll(() => {
+  copyTarball(home);
   tarball = join(home, readdirSync(home)[0]!);
 });
 afterAll(() => rmSync(home, { recursive: true }));

@@ -3,14 +3,13 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { succeed } from "../support/run.js";
-import { Project } from "./project.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "stranger-"));
 const project = new Project(join(home, "project"));
 
 beforeAll(async () => {
-  await succeed("npm", ["pack", "--pack-destination", home]);
+  copyTarball(home);
   const tarball = readdirSync(home).find((name) => name.endsWith(".tgz"))!;
   const vitest = Number.parseInt(process.versions.node) < 22 ? "vitest@4" : "vitest@5";
   const libraries = ["isomorphic-git", "glob", "fast-glob", "webpack", "jsdom"];

@@ -3,14 +3,13 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { succeed } from "../support/run.js";
-import { Project } from "./project.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "nodemailer-"));
 let tarball = "";
 
-beforeAll(async () => {
-  await succeed("npm", ["pack", "--pack-destination", home]);
+beforeAll(() => {
+  copyTarball(home);
   tarball = join(home, readdirSync(home)[0]!);
 });
 afterAll(() => rmSync(home, { recursive: true }));

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { bin, ROOT, run, succeed } from "../support/run.js";
-import { Project } from "./project.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "stranger-"));
 const sources = { tarball: "", git: "" };
 const CLEAN = { code: 0, output: "" };
 
 beforeAll(async () => {
-  await succeed("npm", ["pack", "--pack-destination", home]);
+  copyTarball(home);
   sources.tarball = join(home, readdirSync(home)[0]!);
   const commit = (await succeed("git", ["rev-parse", "HEAD"])).trim();
   sources.git = `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}#${commit}`;

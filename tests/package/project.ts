@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inject } from "vitest";
 import { bin, type Finished, ROOT, run, succeed } from "../support/run.js";
 import { snippetsOf } from "../support/snippets.js";
 
@@ -56,4 +57,9 @@ export class Project {
     this.write("script.mjs", script);
     return succeed(process.execPath, [...flags, "script.mjs"], this.dir);
   }
+}
+
+/** Puts the packed package into `directory`. */
+export function copyTarball(directory: string): void {
+  cpSync(inject("packed"), directory, { recursive: true });
 }

@@ -3,13 +3,13 @@ import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { ROOT, succeed } from "../support/run.js";
-import { Project } from "./project.js";
+import { ROOT } from "../support/run.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "scope-"));
 const FIXTURES = join(ROOT, "tests/tools/vitest/fixtures");
 
-beforeAll(() => succeed("npm", ["pack", "--pack-destination", home]));
+beforeAll(() => copyTarball(home));
 afterAll(() => rmSync(home, { recursive: true }));
 
 test.for(["3.2", "4.0"])("a scope reaches each test's hooks and fixtures on Vitest %s", async (version) => {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ROOT, succeed } from "../support/run.js";
-import { Project } from "./project.js";
+import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "workflow-"));
 const project = new Project(join(home, "app"));
@@ -12,7 +12,7 @@ const vitest = (...args: string[]) =>
   succeed(join(project.dir, "node_modules/.bin/vitest"), args, project.dir);
 
 beforeAll(async () => {
-  await succeed("npm", ["pack", "--pack-destination", home]);
+  copyTarball(home);
   const tarball = join(
     home,
     readdirSync(home).find((name) => name.endsWith(".tgz"))!,
