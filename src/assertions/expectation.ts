@@ -95,7 +95,8 @@ export function looksInto(pattern: unknown, value: unknown, kind: Vocabulary): b
 
   function has(part: object, name: string | symbol): boolean {
     if (name in part || typeof name === "symbol" || isAsymmetric(pattern)) return name in part;
-    if (name === "$$typeof") misuse ??= new Misuse(`${kind.matcher}: ${MIXED}`);
+    // Which of an asymmetric matcher's own fields is asked for first depends on the Vitest.
+    if (name === "$$typeof" || name === "sample") misuse ??= new Misuse(`${kind.matcher}: ${MIXED}`);
     else if (Array.isArray(part)) misuse ??= notAList("a pattern for one item", kind);
     else if (!Object.hasOwn(kind.fields!, name)) misuse ??= unknownField(name, kind);
     return false;

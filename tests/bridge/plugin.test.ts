@@ -1,23 +1,26 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stillport } from "stillport/config";
 import { beforeAll, expect, test } from "vitest";
-import type { JsonTestResults } from "vitest/reporters";
 import { bin, ROOT, run } from "../support/run.js";
 
 /** Each fixture's failure by its title, and "" for one that passed. */
 let said: Record<string, string>;
 
 beforeAll(async () => {
-  const { output } = await run(
+  const directory = mkdtempSync(join(tmpdir(), "report-"));
+  const file = join(directory, "report.json");
+  await run(
     bin("vitest"),
-    ["run", "--reporter=json"],
+    ["run", "--reporter=json", `--outputFile=${file}`],
     join(ROOT, "tests/bridge/fixtures"),
   );
-  const report: JsonTestResults = JSON.parse(
-    output.slice(output.indexOf('{"num'), output.lastIndexOf("}") + 1),
-  );
-  const results = report.testResults.flatMap((file) => file.assertionResults);
-  said = Object.fromEntries(results.map(({ title, failureMessages }) => [title, failureMessages!.join()]));
+  const report: { testResults: { assertionResults: { title: string; failureMessages: string[] }[] }[] } =
+    JSON.parse(readFileSync(file, "utf8"));
+  rmSync(directory, { recursive: true });
+  const results = report.testResults.flatMap((suite) => suite.assertionResults);
+  said = Object.fromEntries(results.map(({ title, failureMessages }) => [title, failureMessages.join()]));
 });
 
 test("the plugin turns the bridge on, and only when it is asked to", () => {
