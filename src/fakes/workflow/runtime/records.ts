@@ -53,11 +53,13 @@ export function hasEnded({ status }: RunRecord | StepRecord): boolean {
   return status !== "pending" && status !== "running";
 }
 
-/** Copies of some of `items`, which are oldest first. A cursor is the number of items before it. */
+/** Some of `items`, which are oldest first, as copies unless they are frozen. A cursor is the number of items before it. */
 export function page<T extends object>(items: readonly T[], given: Pagination = {}, order = "desc"): Page<T> {
   const sorted = (given.sortOrder ?? order) === "asc" ? items : items.toReversed();
   const from = Number(given.cursor ?? 0);
-  const data = sorted.slice(from, from + (given.limit ?? Infinity)).map((item) => ({ ...item }));
+  const data = sorted
+    .slice(from, from + (given.limit ?? Infinity))
+    .map((item) => (Object.isFrozen(item) ? item : { ...item }));
   const end = from + data.length;
   return { data, cursor: data.length > 0 ? String(end) : null, hasMore: end < items.length };
 }

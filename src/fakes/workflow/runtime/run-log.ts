@@ -146,12 +146,12 @@ export class RunLog {
     }
   }
 
-  /** An event's id is its place in the log. */
+  /** An event's id is its place in the log. It is frozen so that it can be shared: each step of a fan-out reads the whole log. */
   #append(request: EventRequest): Event {
     const eventId = `evnt_${String(this.events.length + 1).padStart(26, "0")}`;
     const event = { specVersion, ...request, runId: this.run.runId, eventId, createdAt: new Date() };
-    this.events.push(event);
-    return { ...event };
+    this.events.push(Object.freeze(event));
+    return event;
   }
 
   #expired(): Error {
