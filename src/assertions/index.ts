@@ -22,7 +22,7 @@ import { checkRun, type ExpectedCommand } from "./subprocess.js";
 import { checkNoPendingTimers, checkRetriesAfter, checkSlept, type ExpectedDelay } from "./time.js";
 import { assertBy, enforce, runCheck } from "./verdict.js";
 
-export { type Builder, createBuilder, type Defaults } from "./builder.js";
+export { type Builder, createBuilder } from "./builder.js";
 export type { Expected, Pattern } from "../engine/index.js";
 export type {
   ExpectedCall,

@@ -8,4 +8,4 @@ export * from "./logger.js";
 export * from "./random.js";
 export * from "./subprocess.js";
 export * from "./workflow.js";
-export * from "./contract.js";
+export { checkContract, type Contract, defineContract } from "./contract.js";

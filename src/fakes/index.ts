@@ -1,11 +1,15 @@
-export type { Call, Outcome } from "../engine/index.js";
-export type { Controls } from "../engine/index.js";
+export type {
+  Call,
+  Controls,
+  Fault,
+  Held,
+  Journal,
+  Limits,
+  Outcome,
+  Problem,
+  RecordOptions,
+} from "../engine/index.js";
 export { failsAfter, failsBefore } from "../engine/index.js";
-export type { Journal, RecordOptions } from "../engine/index.js";
-export type { Limits } from "../engine/index.js";
-export type { Fault } from "../engine/index.js";
-export type { Problem } from "../engine/index.js";
-export type { Held } from "../engine/index.js";
 export { createFakePorts, type FakePorts, type FakePortsOptions } from "./ports.js";
 export * from "./ai/public.js";
 export * from "./clock/public.js";

@@ -15,7 +15,7 @@ export interface Attachment {
 }
 
 /** One value of a `List-` header: an address or a URL, with or without a comment. */
-export type ListLink = string | { readonly url: string; readonly comment: string };
+type ListLink = string | { readonly url: string; readonly comment: string };
 
 /**
  * A mail, with nodemailer's fields. Any may be left out, as long as there is a recipient. A transport's own

@@ -9,16 +9,20 @@ import type { Random } from "./random.js";
 import type { Subprocess } from "./subprocess.js";
 import type { Workflow } from "./workflow.js";
 
-export type * from "./ai.js";
-export type * from "./clock.js";
-export type * from "./email.js";
-export type * from "./env.js";
-export type * from "./fs.js";
-export type * from "./http.js";
-export type * from "./logger.js";
-export type * from "./random.js";
-export type * from "./subprocess.js";
-export type * from "./workflow.js";
+export type { Ai, Clock, Email, Env, FileSystem, Http, Logger, Random, Subprocess, Workflow };
+export type { Timer } from "./clock.js";
+export type { Address, Attachment, EmailMessage, EmailResult } from "./email.js";
+export type { EnvError } from "./env.js";
+export type { Watcher } from "./fs.js";
+export type { LogLevel } from "./logger.js";
+export type { Child, ExitStatus, RunOptions, RunResult, RunSyncOptions } from "./subprocess.js";
+export type {
+  FatalStepError,
+  RetryableStepError,
+  StepMetadata,
+  WorkflowDuration,
+  WorkflowMetadata,
+} from "./workflow.js";
 
 /** The outside world. Production code names what it needs: `Pick<Ports, "clock" | "email">`. */
 export interface Ports {

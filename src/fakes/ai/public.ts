@@ -1,5 +1,4 @@
 export { aiErrors } from "./errors.js";
 export type { FakeAi } from "./index.js";
-export type { AiProviderError, AiReply, AiScript } from "./reply.js";
-export type { AiEmbeddings } from "./vectors.js";
-export type { AiMessage, AiMessagePart, AiRequest, AiSettings, AiTool } from "./request.js";
+export type { AiReply, AiScript } from "./reply.js";
+export type { AiMessage, AiRequest, AiTool } from "./request.js";
