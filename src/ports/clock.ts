@@ -1,7 +1,7 @@
 /** What `setTimeout` and `setInterval` give: Node's own type, so `+timer` is its id. */
 export type Timer = NodeJS.Timeout;
 
-/** Time. A delay below 1 ms, or NaN, is 1 ms, and fractions are cut, as in Node. */
+/** Time. As in Node, a delay below 1 ms, or NaN, is 1 ms, fractions are cut, and ties fire in the order of making. */
 export interface Clock {
   /** The wall clock, in epoch milliseconds. It can jump. */
   now(): number;
