@@ -5,6 +5,7 @@
 
 // values: snapshots, comparison and seeded values
 export { CWD, ENGINE, METHOD, PORT } from "./values/brand.js";
+export { withGetter } from "./values/getter.js";
 export { privateFieldsOf } from "./values/inspector.js";
 export * from "./values/match.js";
 export * from "./values/objects.js";

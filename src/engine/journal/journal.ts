@@ -5,6 +5,7 @@ import type { Engine } from "../pipeline/engine.js";
 import { methodOf, Port } from "../pipeline/port.js";
 import { describeProblems, type Problem } from "../pipeline/problems.js";
 import { ENGINE } from "../values/brand.js";
+import { withGetter } from "../values/getter.js";
 import { isObject } from "../values/objects.js";
 import type { AnyConstructor, AnyFunction, Controls } from "./controls.js";
 import type { Given, StubArguments } from "./given.js";
@@ -102,7 +103,7 @@ export function createJournal(engine: Engine): Journal {
   const stub = (name: string, given?: unknown, options?: StubOptions): object =>
     createPort(engine, "stub", name, given, options);
   const provided = new ProvidedPorts(engine);
-  const journal: Journal = {
+  const methods: Omit<Journal, "calls"> = {
     record: (name, target, options) => createPort(engine, "record", name, target, options) as typeof target,
     stub: Object.assign(stub, { partial: stub }) as Stub,
     provide(port, fake, options) {
@@ -110,10 +111,6 @@ export function createJournal(engine: Engine): Journal {
       return port;
     },
     on: (fn: unknown) => controlsOf(engine, fn) as never,
-    get calls() {
-      if (callsMade !== engine.callsMade) [calls, callsMade] = [[...engine.calls], engine.callsMade];
-      return calls;
-    },
     settled() {
       let ended = 0;
       return engine.time.runUntil(() => {
@@ -129,5 +126,9 @@ export function createJournal(engine: Engine): Journal {
     },
     takeProblems: () => engine.problems.take(),
   };
+  const journal = withGetter(methods, "calls", () => {
+    if (callsMade !== engine.callsMade) [calls, callsMade] = [[...engine.calls], engine.callsMade];
+    return calls;
+  });
   return Object.defineProperties(journal, { [ENGINE]: { value: engine }, [TEST_PORTS]: { value: provided } });
 }

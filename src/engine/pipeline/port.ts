@@ -62,8 +62,6 @@ export interface PortTraits {
   hasRoute?(method: string, url: URL): boolean;
   /** Why this real HTTP request must not be made, if it must not. */
   refusal?(url: URL, userAgent: string): string | undefined;
-  /** Hears that a script is about to answer in place of the effect. What it gives is called, and awaited, if that answer succeeds. */
-  onAnswer?(call: Call, args: unknown[]): (value: unknown) => void | Promise<void>;
   /** Hears of each call as it is made, for what must be read before its effect has its turn. */
   onCall?(call: Call): void;
   /** Hears that a script is about to answer in place of the effect. What it gives is called, and awaited, if that answer succeeds. */

@@ -1,4 +1,12 @@
-import { type Effect, type Engine, type Entry, Method, PORT, recordedFunction } from "../../engine/index.js";
+import {
+  type Effect,
+  type Engine,
+  type Entry,
+  Method,
+  PORT,
+  recordedFunction,
+  withGetter,
+} from "../../engine/index.js";
 import type { Ai } from "../../ports/ai.js";
 import { type Options, SdkCall } from "./call.js";
 import { FetchMethod } from "./fetch.js";
@@ -75,7 +83,7 @@ export function createFakeAi(engine: Engine): FakeAi {
       return run(name, prepare, given as Options, call);
     });
   let model: Model | undefined;
-  const fake: FakeAi = {
+  const fake: Omit<FakeAi, "model"> = {
     generateText: asyncMethod("generateText", "forGenerate"),
     streamText: method("streamText", ([given], call) =>
       run("streamText", "forStream", given as Options, call),
@@ -92,9 +100,7 @@ export function createFakeAi(engine: Engine): FakeAi {
       provider.script.set(toAnswers(script));
     },
     requests: provider.requests,
-    get model() {
-      return (model ??= createModel(port, provider));
-    },
   };
-  return Object.defineProperty(fake, PORT, { value: port });
+  const ai = withGetter(fake, "model", () => (model ??= createModel(port, provider)));
+  return Object.defineProperty(ai, PORT, { value: port });
 }

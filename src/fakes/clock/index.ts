@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { callSite, type Engine, isThenable, type PortTraits } from "../../engine/index.js";
+import { callSite, type Engine, isThenable, type PortTraits, withGetter } from "../../engine/index.js";
 import type { Clock } from "../../ports/clock.js";
 import { AbortError, timeoutError } from "../node-errors.js";
 import { CallbackTimer } from "./callback-timer.js";
@@ -84,7 +84,7 @@ export function createFakeClock(engine: Engine): FakeClock {
     clearInterval: CallbackTimer.clear,
   };
 
-  return engine.fake("clock", effects, () => "prompt", TRAITS, {
+  const clock = engine.fake("clock", effects, () => "prompt", TRAITS, {
     async run<T>(fn: () => T): Promise<Awaited<T>> {
       if (typeof fn === "function") return await time.run(fn);
       throw new TypeError(
@@ -109,12 +109,12 @@ export function createFakeClock(engine: Engine): FakeClock {
         typeof work === "function" ? work() : work,
       ) as Promise<Awaited<T>>;
     },
-    get pending(): PendingTimer[] {
-      return time.timers.sorted().map(({ source, ms, due, origin }) => {
-        const timer = { source, ms, dueIn: due - time.elapsed };
-        // Not enumerable, so that a test can compare timers without knowing its own line numbers.
-        return origin ? Object.defineProperty(timer, "site", { get: () => callSite(origin.stack) }) : timer;
-      });
-    },
   });
+  return withGetter(clock, "pending", () =>
+    time.timers.sorted().map(({ source, ms, due, origin }): PendingTimer => {
+      const timer = { source, ms, dueIn: due - time.elapsed };
+      // Not enumerable, so that a test can compare timers without knowing its own line numbers.
+      return origin ? Object.defineProperty(timer, "site", { get: () => callSite(origin.stack) }) : timer;
+    }),
+  );
 }

@@ -1,4 +1,4 @@
-import { type Engine, type PortTraits, snapshot } from "../../engine/index.js";
+import { type Engine, type PortTraits, snapshot, withGetter } from "../../engine/index.js";
 import { ANYTHING, checkFields, each } from "../../options/index.js";
 import type { Http } from "../../ports/http.js";
 import { Client } from "./client.js";
@@ -49,7 +49,7 @@ export function createFakeHttp(engine: Engine): FakeHttp {
     hasRoute: (method, url) => server.covers(method, url),
     onAnswer: (_call, args) => client.recorderOf(...(args as Parameters<typeof fetch>)),
   };
-  return engine.fake("http", effects, () => "prompt", traits, {
+  const http = engine.fake("http", effects, () => "prompt", traits, {
     get: route("GET"),
     post: route("POST"),
     put: route("PUT"),
@@ -69,8 +69,6 @@ export function createFakeHttp(engine: Engine): FakeHttp {
     refuse(origin: string | URL, options?: HttpRouteOptions): void {
       server.add(ANY, originPattern(origin), REFUSED, checked(options));
     },
-    get requests() {
-      return server.log.list();
-    },
   });
+  return withGetter(http, "requests", () => server.log.list());
 }

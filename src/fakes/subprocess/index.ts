@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Call, Engine, Entry, Times } from "../../engine/index.js";
+import { type Call, type Engine, type Entry, type Times, withGetter } from "../../engine/index.js";
 import type { Child, RunOptions, Subprocess } from "../../ports/subprocess.js";
 import { isRecord } from "../../options/index.js";
 import { type Launch, toLaunch } from "../../port-logic/subprocess.js";
@@ -48,7 +48,7 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
   const doomed = ({ args }: Call): Child =>
     machine.supervise(launchOf("spawn", args as Arguments), { signal: "SIGKILL" }).child();
 
-  return engine.fake(
+  const subprocess = engine.fake(
     "subprocess",
     effects,
     (method) => (method === "run" ? "deferred" : "prompt"),
@@ -70,9 +70,7 @@ export function createFakeSubprocess(engine: Engine, cwd: () => string): FakeSub
       command: (argv: Argv, reply: CommandReply | readonly CommandReply[], options?: Times): void =>
         machine.scripts.add(argv, reply, options),
       commands: machine.commands,
-      get running(): Command[] {
-        return [...machine.running];
-      },
     },
   );
+  return withGetter(subprocess, "running", (): Command[] => [...machine.running]);
 }
