@@ -59,6 +59,7 @@ export function route(
 
 /** A value for each set of fakes, made when it is first needed. */
 export function perHost<T>(create: (host: Host) => T): (host: Host) => T {
-  const values = new WeakMap<Host, T>();
-  return (host) => values.get(host) ?? values.set(host, create(host)).get(host)!;
+  // A WeakMap would keep a value that refers to its host until the next full collection.
+  const slot = Symbol();
+  return (host) => ((host as Host & Record<symbol, T>)[slot] ??= create(host));
 }

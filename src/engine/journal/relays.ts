@@ -3,6 +3,8 @@ import { type Fn, isPlainObject } from "../values/objects.js";
 import { isGetter } from "../values/shapes.js";
 import { isCallback } from "./callbacks.js";
 
+type Call = (callback: Fn, self: unknown, args: unknown[]) => unknown;
+
 /** A longer list is data, and is not searched for callbacks. */
 const LONGEST_LIST = 100;
 
@@ -15,22 +17,13 @@ const LONGEST_LIST = 100;
 export class Relays {
   /** By callback: its relay, or itself if it has crossed bare. */
   readonly #known = new WeakMap<Fn, Fn>();
-  readonly #create: (callback: Fn) => Fn;
+  readonly #call: Call;
+  readonly #made: (relay: Fn, callback: Fn) => void;
 
   /** `call` stands between the port and a callback. `made` hears of each new relay. */
-  constructor(
-    call: (callback: Fn, self: unknown, args: unknown[]) => unknown,
-    made: (relay: Fn, callback: Fn) => void,
-  ) {
-    this.#create = (callback): Fn => {
-      const relay = new Proxy(callback, {
-        apply: call,
-        // An emitter looks here for the listener behind a wrapper.
-        get: (_callback, key) => (key === "listener" ? callback : (Reflect.get(callback, key) as unknown)),
-      });
-      made(relay, callback);
-      return relay;
-    };
+  constructor(call: Call, made: (relay: Fn, callback: Fn) => void) {
+    this.#call = call;
+    this.#made = made;
   }
 
   /** `callback` as the port gets it. `isWanted` decides the first time. */
@@ -55,5 +48,15 @@ export class Relays {
         Reflect.set((copy ??= Array.isArray(value) ? [...value] : { ...value }), key, relay);
     }
     return copy ?? value;
+  }
+
+  #create(callback: Fn): Fn {
+    const relay = new Proxy(callback, {
+      apply: this.#call,
+      // An emitter looks here for the listener behind a wrapper.
+      get: (_callback, key) => (key === "listener" ? callback : (Reflect.get(callback, key) as unknown)),
+    });
+    this.#made(relay, callback);
+    return relay;
   }
 }

@@ -42,13 +42,12 @@ export class FileHandle extends Handle {
   closeWith(close: AnyMethod): Promise<void> {
     if (this.#fd === -1) return Promise.resolve();
     if (this.#closing) return this.#closing;
-    this.#closing = new Promise((resolve) => {
-      this.#onIdle = () => {
+    this.#closing = new Promise((resolve) =>
+      this.#whenIdle(() => {
         resolve(close(this.#fd) as Promise<void>);
         this.#fd = -1;
-      };
-    });
-    if (this.#busy === 0) this.#onIdle!();
+      }),
+    );
     this.emit("close");
     return this.#closing;
   }
@@ -63,6 +62,11 @@ export class FileHandle extends Handle {
     } finally {
       if (--this.#busy === 0) this.#onIdle?.();
     }
+  }
+
+  #whenIdle(act: () => void): void {
+    if (this.#busy === 0) act();
+    else this.#onIdle = act;
   }
 
   #call<T = void>(
