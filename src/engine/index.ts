@@ -4,7 +4,7 @@
  */
 
 // values: snapshots, comparison and seeded values
-export { CWD, ENGINE, METHOD, PORT } from "./values/brand.js";
+export { CWD, METHOD, PORT } from "./values/brand.js";
 export { withGetter } from "./values/getter.js";
 export { privateFieldsOf } from "./values/inspector.js";
 export * from "./values/match.js";
@@ -64,4 +64,4 @@ export {
   type RecordOptions,
   type StubOptions,
 } from "./journal/journal.js";
-export { describeState, timeline } from "./journal/timeline.js";
+export { describeState, learnFromCalls, timeline } from "./journal/timeline.js";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { chai } from "vitest";
-import { learnSecrets, maskError, methodOf, timeline } from "../engine/index.js";
+import { learnFromCalls, learnSecrets, maskError, methodOf } from "../engine/index.js";
 
 /** Vitest's matchers for calls and their results, which print arguments in full. */
 const CALL_MATCHER =
@@ -24,7 +24,7 @@ export function maskCallMatchers(): void {
       if (!method) return matcher.apply(this, args);
       const mask = (error: object): void => {
         const { redactor } = method.port.engine;
-        timeline(method.calls, { limit: CALLS_READ });
+        learnFromCalls(method.calls, CALLS_READ);
         for (const shown of [args, ...method.calls.slice(0, CALLS_READ)]) learnSecrets(shown, redactor);
         // Colours can fall inside a secret.
         maskError(error, redactor, stripVTControlCharacters);

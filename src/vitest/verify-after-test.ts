@@ -6,6 +6,7 @@ import {
   type Engine,
   engineOf,
   framesOf,
+  learnFromCalls,
   maskError,
   type Journal,
   methodOf,
@@ -31,8 +32,8 @@ function rewrite(error: ReportedError, message: string, frames: readonly string[
 
 /** Adds to a test's first error what the fakes know, less what the error already says. */
 function explain(engine: Engine, error: ReportedError, hasTimedOut: boolean): void {
-  // Showing the calls reveals the secrets in them, which the test's own error may hold too.
-  describeState(engine, { withPending: false });
+  // The test's own error may hold the secrets that are in its calls.
+  learnFromCalls(engine.calls);
   maskError(error, engine.redactor, stripVTControlCharacters);
   const message = String(error.message);
   const untold = engine.problems

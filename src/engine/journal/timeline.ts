@@ -24,17 +24,26 @@ function line(call: Entry): string {
   return `${showCall(call)}${showOutcome(call)}${took}`;
 }
 
+/** The calls that a timeline of `limit` lines shows, and how many it skips after the first `head`. */
+function choose(calls: readonly Entry[], limit: number): { shown: Entry[]; head: number; skipped: number } {
+  const all = calls.filter((call) => !isQuiet(call));
+  const head = Math.floor(Math.min(limit, all.length) / 4);
+  const skipped = Math.max(all.length - limit, 0);
+  return { shown: [...all.slice(0, head), ...all.slice(head + skipped)], head, skipped };
+}
+
+/** Has the redactor learn the secrets in the calls that a timeline would show, for whatever is printed before it. */
+export function learnFromCalls(calls: readonly Entry[], limit = LINES_IN_A_FAILURE): void {
+  choose(calls, limit).shown.forEach(line);
+}
+
 /** One line for each call, after the virtual time that had passed when it started. */
 export function timeline(calls: readonly Entry[], options: TimelineOptions = {}): string {
   checkFields("The options of journal.timeline", options, { limit: numberBetween(0, Infinity) });
-  const { limit = DEFAULT_LINES } = options;
-  const all = calls.filter((call) => !isQuiet(call));
-  if (all.length === 0) return "(no calls)";
-  const head = Math.floor(Math.min(limit, all.length) / 4);
-  const skipped = Math.max(all.length - limit, 0);
-  const shown = [...all.slice(0, head), ...all.slice(head + skipped)];
-  // Showing a call can reveal that a value is secret, and earlier lines must lose it too.
-  shown.forEach(line);
+  const { shown, head, skipped } = choose(calls, options.limit ?? DEFAULT_LINES);
+  if (shown.length + skipped === 0) return "(no calls)";
+  // A later line can reveal that a value is secret, and earlier lines must lose it too.
+  learnFromCalls(shown, Infinity);
   const times = shown.map((call) => `+${duration(call.start)}`);
   const width = times.reduce((widest, time) => Math.max(widest, time.length), 0);
   const lines = shown.map((call, at) => `${times[at]!.padEnd(width)}  ${line(call)}`);

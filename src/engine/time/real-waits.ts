@@ -69,7 +69,14 @@ export class RealWaits {
   }
 
   /** Why the clock cannot wait for this timer, if it cannot. */
-  refuseTimer({ timer, due }: PlacedTimer, elapsed: number): string | undefined {
+  refuseTimer(
+    { timer, due }: PlacedTimer,
+    elapsed: number,
+    next: number,
+    silentMs: number,
+  ): string | undefined {
+    // With nothing to overtake it, a long timer may only be a limit on something else that is to come.
+    if (next === Infinity && silentMs < this.#budget) return undefined;
     if (timer.ms <= this.#budget && this.#spent + due - elapsed <= this.#budget) return undefined;
     return `The clock cannot pass ${showRealTimer(timer)}, and waiting for it would take more than ${duration(this.#budget)} of real time. ${TIMER_FIXES} To wait longer, raise \`limits.realWaitMs\`.`;
   }

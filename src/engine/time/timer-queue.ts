@@ -21,6 +21,8 @@ const order = (a: Timer, b: Timer): number => (a.due === b.due ? a.id - b.id : a
 /** Timers in firing order: a binary heap from which any timer can be removed. */
 export class TimerQueue {
   readonly #heap: Timer[] = [];
+  /** Their due times, side by side in memory, so that comparing two seldom has to fetch either. */
+  readonly #dues: number[] = [];
 
   get size(): number {
     return this.#heap.length;
@@ -35,42 +37,46 @@ export class TimerQueue {
   }
 
   add(timer: Timer): void {
-    this.#place(timer, this.#rise(timer, this.#heap.length));
+    this.#dues.push(timer.due);
+    timer.index = this.#heap.push(timer) - 1;
+    this.#rise(timer.index);
   }
 
   /** Does nothing for a timer that is not in this queue. */
   remove(timer: Timer): void {
-    const gap = timer.index;
-    if (this.#heap[gap] !== timer) return;
-    const last = this.#heap.pop()!;
-    if (last !== timer) this.#place(last, this.#rise(last, this.#sink(gap)));
+    const heap = this.#heap;
+    if (heap[timer.index] !== timer) return;
+    const last = heap.length - 1;
+    // The gap sinks to a leaf, and the last timer fills it.
+    let gap = timer.index;
+    for (let child = gap * 2 + 1; child <= last; child = gap * 2 + 1) {
+      if (child < last && this.#isBefore(child + 1, child)) child++;
+      this.#place(heap[child]!, this.#dues[child]!, gap);
+      gap = child;
+    }
+    const [moved, due] = [heap.pop()!, this.#dues.pop()!];
+    if (gap === last) return;
+    this.#place(moved, due, gap);
+    this.#rise(gap);
   }
 
-  #place(timer: Timer, index: number): void {
+  #isBefore(a: number, b: number): boolean {
+    const dues = this.#dues;
+    return dues[a] === dues[b] ? this.#heap[a]!.id < this.#heap[b]!.id : dues[a]! < dues[b]!;
+  }
+
+  #place(timer: Timer, due: number, index: number): void {
     this.#heap[index] = timer;
+    this.#dues[index] = due;
     timer.index = index;
   }
 
-  /** Moves a gap up to where `timer` belongs. */
-  #rise(timer: Timer, gap: number): number {
-    while (gap > 0) {
-      const above = (gap - 1) >> 1;
-      const parent = this.#heap[above]!;
-      if (order(parent, timer) < 0) break;
-      this.#place(parent, gap);
-      gap = above;
+  /** Moves a timer up to where it belongs. */
+  #rise(at: number): void {
+    const [timer, due] = [this.#heap[at]!, this.#dues[at]!];
+    for (let above = (at - 1) >> 1; at > 0 && this.#isBefore(at, above); above = (at - 1) >> 1) {
+      this.#place(this.#heap[above]!, this.#dues[above]!, at);
+      this.#place(timer, due, (at = above));
     }
-    return gap;
-  }
-
-  /** Moves a gap down to a leaf. */
-  #sink(gap: number): number {
-    const heap = this.#heap;
-    for (let child = gap * 2 + 1; child < heap.length; child = gap * 2 + 1) {
-      if (child + 1 < heap.length && order(heap[child + 1]!, heap[child]!) < 0) child++;
-      this.#place(heap[child]!, gap);
-      gap = child;
-    }
-    return gap;
   }
 }

@@ -3,22 +3,14 @@ import { currentScope, type ScopeHost } from "../../scope/index.js";
 import { runInScope } from "../../scope/storage.js";
 import { Holds } from "./holds.js";
 import type { TimeLimits } from "./limits.js";
-import { StallDetector } from "./stall-detector.js";
-import { type RealTimer, timerListeners } from "./async-resources.js";
 import { hasTouchedReal } from "./origin.js";
-import { RealWaits, showRealTimer } from "./real-waits.js";
-import { type Activity, RealWork } from "./real-work.js";
+import { type ClockControls, RealThings } from "./real-things.js";
 import { count } from "../text/words.js";
-import { noteAbortableCall } from "./timer-purpose.js";
 import { type Timer, TimerQueue } from "./timer-queue.js";
 import { Turns } from "./turns.js";
 
 /** How many timers made outside `run` remember their call site. A stack costs more than a sleep. */
 const ORIGINS_KEPT = 50;
-/** Real timers that are due this close together fire in either order in production too. */
-const OUT_OF_ORDER_MS = 10;
-/** Real work that is silent for this long beside an open transaction is taken to wait for its lock. */
-const BLOCKED_MS = 500;
 
 /** A `run` or an `advance` that is under way. */
 interface Driver {
@@ -63,13 +55,10 @@ export class VirtualTime {
   readonly timers = new TimerQueue();
   readonly holds: Holds;
   readonly turns = new Turns(() => this.#step());
-  readonly #work: RealWork;
-  readonly #waits: RealWaits;
+  readonly #real: RealThings;
   #hidden = 0;
   readonly #observer: TimeObserver;
-  readonly #stalls: StallDetector;
   readonly #timerLimit: number;
-  readonly #realWaitMs: number;
   /** Soonest to end first. */
   #drivers: Driver[] = [];
   #wallAtStart: number;
@@ -84,11 +73,13 @@ export class VirtualTime {
     this.#wallAtStart = this.#now = now;
     this.#observer = observer;
     this.holds = new Holds(observer.host, observer.isReal, () => this.turns.wake());
-    this.#work = new RealWork(observer.host, limits.realWaitMs);
-    this.#waits = new RealWaits(limits.realWaitMs);
-    this.#realWaitMs = limits.realWaitMs;
     this.#timerLimit = limits.timers;
-    this.#stalls = new StallDetector(limits, this.turns);
+    const controls: ClockControls = {
+      moveTowards: (elapsed) => this.#moveTo(Math.min(elapsed, this.#next())),
+      refuse: (problem) => this.stop(observer.problem(problem)),
+      giveUp: (complaint) => this.#giveUp(complaint),
+    };
+    this.#real = new RealThings(this, controls, observer.host, limits);
   }
 
   /** The wall clock, in epoch milliseconds. */
@@ -123,15 +114,13 @@ export class VirtualTime {
 
   /** Notes that a call with a signal has begun, so that a real timer may be its time limit. */
   noteAbortableCall(signal: AbortSignal, isInFlight: () => boolean): void {
-    const passed = noteAbortableCall(signal, isInFlight, this.elapsed);
-    if (passed) this.#observer.problem(this.#waits.stale(passed));
+    const problem = this.#real.noteAbortableCall(signal, isInFlight);
+    if (problem) this.#observer.problem(problem);
   }
 
   /** Words for each real thing that the clock is waiting for. */
   describeReal(): string[] {
-    if (!this.isDriven) return [];
-    const { busy, timers } = this.#work.look();
-    return [...new Set(busy.map(({ name }) => name)), ...timers.map(showRealTimer)];
+    return this.isDriven ? this.#real.describe() : [];
   }
 
   /** Calls `fire` after `ms`. It must not throw, and runs in no particular async context. */
@@ -226,22 +215,15 @@ export class VirtualTime {
     isDone?: () => boolean,
   ): Driver {
     const driver = { until, lastRound: this.#rounds + rounds, isDone, resolve, reject };
-    if (!this.isDriven) {
-      this.#work.noteCaller();
-      this.#waits.begin();
-      timerListeners.firing.add(this.#onRealTimer);
-    }
+    this.#real.begin(!this.isDriven);
     this.#drivers = [...this.#drivers, driver].sort((a, b) => a.until - b.until || 0);
-    this.#stalls.reset();
     this.turns.wake();
     return driver;
   }
 
   #release(driver: Driver): void {
     this.#drivers = this.#drivers.filter((other) => other !== driver);
-    if (this.isDriven) return;
-    this.#stalls.reset();
-    timerListeners.firing.delete(this.#onRealTimer);
+    if (!this.isDriven) this.#real.end();
   }
 
   /** A timer's origin is reported if nobody moves time to it, or if it is part of an endless loop. */
@@ -256,11 +238,9 @@ export class VirtualTime {
     const driver = this.#drivers[0];
     if (!driver) return false;
     const timer = this.timers.first();
-    const next = Math.min(timer?.due ?? Infinity, driver.until);
-    const sight = this.#work.look();
-    const busy = this.#waits.holding(sight.busy, next);
-    const real = this.#waits.firstTimer(sight, this.elapsed);
-    if (this.holds.isHolding || busy.length > 0) return this.#waitForWork(busy, next);
+    const next = this.#next();
+    const real = this.#real.look(next);
+    if (real === "waiting") return false;
     if (this.#observer.idle(next, real !== undefined)) return true;
     const done = real ? undefined : this.#drivers.find(({ isDone }) => isDone?.());
     if (done) {
@@ -268,20 +248,16 @@ export class VirtualTime {
       done.resolve();
       return true;
     }
-    if (real && real.due <= next) {
-      // With nothing to overtake it, a long timer may only be a limit on something else that is to come.
-      const mayWait = next === Infinity && this.#stalls.silentMs < this.#realWaitMs;
-      return (
-        this.#refuse(mayWait ? undefined : this.#waits.refuseTimer(real, this.elapsed)) ||
-        this.#wait([], true)
-      );
+    if (real && real.due <= next) return this.#real.waitForTimer(real, next);
+    if (next === Infinity) {
+      this.#real.waitForAnything();
+      return false;
     }
-    if (next === Infinity) return this.#wait([], false);
     if (this.#rounds > driver.lastRound) {
       this.#giveUp(this.#endlessTimers(driver));
       return false;
     }
-    if (next > this.elapsed && this.#refuse(this.#waits.refuseRuntime())) return false;
+    if (next > this.elapsed && this.#real.refuseRuntime()) return false;
     this.#moveTo(next);
     if (timer?.due === next) {
       this.timers.remove(timer);
@@ -294,56 +270,18 @@ export class VirtualTime {
     return true;
   }
 
-  #waitForWork(busy: readonly Activity[], next: number): false {
-    const isHeld = this.holds.isHolding;
-    this.#wait(busy, isHeld);
-    if (next < Infinity && this.#stalls.silentMs >= BLOCKED_MS) this.holds.assumeBlocked();
-    if (!isHeld) this.#refuse(this.#waits.judgeSilence(busy, this.#stalls.silentMs, this.elapsed, next));
-    return false;
+  /** The elapsed time of the first timer, or at which the first driver ends. */
+  #next(): number {
+    return Math.min(this.timers.first()?.due ?? Infinity, this.#drivers[0]!.until);
   }
 
-  #wait(busy: readonly Activity[], isExpecting: boolean): false {
-    const complaint = this.#stalls.wait(busy, isExpecting);
-    if (complaint) this.#giveUp(complaint);
-    return false;
-  }
-
-  /** Ends every `run` and `advance` with a problem, if there is one. */
-  #refuse(problem: string | undefined): boolean {
-    if (problem) this.stop(this.#observer.problem(problem));
-    return problem !== undefined;
-  }
-
-  /** A real timer takes its place in virtual time as it fires, unless time is standing still for other real work. */
-  readonly #onRealTimer = (timer: RealTimer): void => {
-    const known = this.#waits.placeOf(timer);
-    if (known && known.due <= this.elapsed && known.firesAt === timer.firesAt) return this.turns.wake();
-    const sight = this.#work.look();
-    const first = this.#waits.firstTimer(sight, this.elapsed);
-    const fired = this.#waits.placeOf(timer);
-    if (!first || !fired) return;
-    this.turns.wake();
-    if (sight.busy.some(({ isServed }) => isServed)) return;
-    if (this.holds.isHolding || sight.busy.some(({ openEnded }) => openEnded)) {
-      const virtual = this.timers.first();
-      const isEarly = virtual && virtual.due < fired.due - OUT_OF_ORDER_MS;
-      return void this.#refuse(isEarly ? this.#waits.early(fired, virtual.source) : undefined);
-    }
-    if (
-      first.timer.order < timer.order &&
-      first.timer.firesAt > timer.firesAt &&
-      first.due < fired.due - OUT_OF_ORDER_MS
-    )
-      return void this.#refuse(this.#waits.outOfOrder(fired, first));
-    const due = Math.min(first.due, this.timers.first()?.due ?? Infinity, this.#drivers[0]!.until);
-    this.#waits.spend(Math.max(due - this.elapsed, 0));
-    this.#moveTo(due);
-  };
-
-  #moveTo(elapsed: number): void {
-    if (elapsed <= this.elapsed) return;
+  /** Gives how far it moved, which is never back. */
+  #moveTo(elapsed: number): number {
+    const passed = elapsed - this.elapsed;
+    if (passed <= 0) return 0;
     this.elapsed = elapsed;
     this.#now = this.#wallAtStart + elapsed;
+    return passed;
   }
 
   #endlessTimers({ until }: Driver): string {
