@@ -17,10 +17,14 @@ function calls(count: number, service: { hash: typeof hash }): Act {
   };
 }
 
+const forward = (seed: number): number => hash(seed);
+const FORWARDING = new Proxy({ hash }, { get: () => forward });
+
 let port: { hash: typeof hash } | undefined;
 
 export const workloads: Workloads = {
   "call Stillport": async (count) =>
     calls(count, (port ??= (await import("stillport/context")).definePort("service", { hash }))),
+  "call floor: a Proxy that only forwards": (count) => calls(count, FORWARDING),
   "call a direct call": (count) => calls(count, { hash }),
 };

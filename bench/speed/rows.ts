@@ -156,7 +156,7 @@ export const ROWS: readonly Row[] = [
   {
     work: "context: a port's call of a microsecond, in production",
     rounds: 5,
-    contenders: of("context", "call", 20_000, ["a direct call"]),
+    contenders: of("context", "call", 20_000, ["a direct call", "floor: a Proxy that only forwards"]),
     targets: beats("a direct call", 1 / 1.03, "0.97x"),
   },
   {
