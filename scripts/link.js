@@ -18,7 +18,8 @@ for (const entry of ["assertions", "bridge", "explore", "harness", "fakes/workfl
 const withoutFacades = (code) =>
   code.replaceAll(
     /^import \{([^}]*)\} from "(node:(?:util|net|stream|module|buffer|path|url|events))";$/gm,
-    (_line, names, module) => `const {${names.replaceAll(" as ", ": ")}} = process.getBuiltinModule("${module}");`,
+    (_line, names, module) =>
+      `const {${names.replaceAll(" as ", ": ")}} = process.getBuiltinModule("${module}");`,
   );
 
 const { metafile, outputFiles } = await build({

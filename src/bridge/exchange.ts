@@ -38,6 +38,7 @@ export class Exchange extends Duplex implements Peer {
   /** Set while the fake is at work on the request. */
   #call: AbortController | undefined;
   #onDrain: (() => void) | undefined;
+  #isAnswered = false;
 
   constructor(host: Host, url: URL, fake: typeof fetch) {
     super();
@@ -96,7 +97,11 @@ export class Exchange extends Duplex implements Peer {
       for await (const chunk of reply.body ?? []) await new Promise((sent) => response.write(chunk, sent));
     }
     this.#call = undefined;
-    response.end(text);
+    // Node holds a connection's parser until it closes, and a client that leaves the response unread never closes it.
+    response.end(text, () => {
+      this.#isAnswered = true;
+      this.destroy();
+    });
   }
 
   #fail(error: unknown): void {
@@ -119,7 +124,7 @@ export class Exchange extends Duplex implements Peer {
   }
 
   override _destroy(_error: Error | null, done: (error: null) => void): void {
-    if (!this.client.destroyed) this.client.deliver(null);
+    if (!this.client.destroyed && !this.#isAnswered) this.client.deliver(null);
     done(null);
   }
 }
