@@ -26,9 +26,9 @@ function startTimer(
   if (host.refusesCaller()) return neverFires(host, callback);
   const repeats = method === "setInterval";
   const ms = Math.max(Number(delay) || 0, Number(repeats));
-  if (ms < 1) return new Yield(host, callback, args).refresh();
   const own = (currentScope() as BridgeScope).startTimer;
   if (own) return own(() => callback(...args), ms, repeats);
+  if (ms < 1) return new Yield(host, callback, args).refresh();
   noteTimer(host, `clock.${method}`, ms);
   return host.ports.clock[method](callback, ms, ...args);
 }

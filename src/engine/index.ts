@@ -15,6 +15,7 @@ export { History, snapshot, valueOf } from "./values/snapshot.js";
 
 // text: the printer and the redactor
 export { callSite, captureStack, framesOf, showCaller } from "./text/call-site.js";
+export { likenessTo } from "./text/likeness.js";
 export * from "./text/print.js";
 export { maskError } from "./text/mask-error.js";
 export { MASK, Redactor } from "./text/redactor.js";

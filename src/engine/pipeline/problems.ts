@@ -57,6 +57,11 @@ export class Problems {
     this.#mask = mask;
   }
 
+  /** The last that was reported and has not been taken. */
+  get latest(): Problem | undefined {
+    return this.#reported.at(-1);
+  }
+
   /** Makes a problem, with secrets masked, and does not report it. */
   create(kind: ProblemKind, message: string, options?: ErrorOptions): Problem {
     return captureStack(new Problem(kind, this.#mask(message), options));

@@ -2,6 +2,7 @@ import {
   clip,
   count,
   type Engine,
+  likenessTo,
   type Problem,
   type RouteRule,
   RouteTable,
@@ -30,16 +31,6 @@ interface Asked {
 interface Rule extends RouteRule<Asked, Params> {
   readonly method: string;
   readonly pattern: Pattern;
-}
-
-function pairsOf(text: string): Set<string> {
-  return new Set(Array.from(text.slice(1, LONGEST_SHOWN), (_letter, at) => text.slice(at, at + 2)));
-}
-
-/** From 0 to 1: the share of pairs of letters that two texts have in common. */
-function likeness(pairs: Set<string>, text: string): number {
-  const others = [...pairsOf(text)];
-  return (2 * others.filter((pair) => pairs.has(pair)).length) / (pairs.size + others.length);
 }
 
 /** The routes of one HTTP fake. */
@@ -115,13 +106,11 @@ export class Router<T> {
     if (routes.length === 0) return " There are no routes.";
     if (this.#comparisons >= MOST_COMPARISONS) return "";
     this.#comparisons += routes.length;
-    const pairs = pairsOf(url.href);
+    const likeness = likenessTo(url.href);
     const closest = routes
       .map(({ rule }) => ({
         rule,
-        score: rule.pattern.match(url)
-          ? 2
-          : likeness(pairs, rule.pattern.text) + (accepts(rule, method) ? 0.05 : 0),
+        score: rule.pattern.match(url) ? 2 : likeness(rule.pattern.text) + (accepts(rule, method) ? 0.05 : 0),
       }))
       .sort((a, b) => b.score - a.score)
       .slice(0, CLOSEST_SHOWN)
