@@ -12,13 +12,6 @@ function fieldOf(owner: object, key: string): PropertyDescriptor | undefined {
   return isHidden ? { ...field, value: Reflect.get(owner, key) } : field;
 }
 
-/** Adds the fields of `owner` that `fields` lacks. */
-function addFields(owner: object, fields: Fields = new Map()): Fields {
-  for (const key of Object.getOwnPropertyNames(owner))
-    if (!fields.has(key)) fields.set(key, fieldOf(owner, key)!);
-  return fields;
-}
-
 /** The global object, the environment, and the platform's own objects, classes and prototypes. */
 function sharedObjects(): Map<object, string> {
   const names = new Map<object, string>([
@@ -26,13 +19,36 @@ function sharedObjects(): Map<object, string> {
     [process.env, "process.env"],
     [process.argv, "process.argv"],
   ]);
-  for (const [name, { value, enumerable }] of addFields(globalThis)) {
+  for (const name of Object.getOwnPropertyNames(globalThis)) {
+    const { value, enumerable } = fieldOf(globalThis, name)!;
     if (Object(value) !== value || names.has(value) || name.startsWith("_")) continue;
     if (enumerable && !BEHIND_ACCESSORS.includes(name)) continue;
     names.set(value, name);
     if (typeof value === "function" && value.prototype) names.set(value.prototype, `${name}.prototype`);
   }
   return names;
+}
+
+function addedKeys(owner: object, fields: Fields): string[] {
+  return Object.getOwnPropertyNames(owner).filter((key) => !fields.has(key));
+}
+
+/** The keys whose values or getters are not the ones in `fields`. */
+function differingKeys(owner: object, fields: Fields): string[] {
+  const keys = addedKeys(owner, fields);
+  fields.forEach((before, key) => {
+    const now = fieldOf(owner, key);
+    if (!now || now.get !== before.get || !Object.is(now.value, before.value)) keys.push(key);
+  });
+  return keys;
+}
+
+function record(owner: object, fields: Fields, keys: readonly string[]): void {
+  for (const key of keys) {
+    const field = fieldOf(owner, key);
+    if (field) fields.set(key, field);
+    else fields.delete(key);
+  }
 }
 
 function isSame(
@@ -75,26 +91,33 @@ function putBack(owner: object, key: string, before: PropertyDescriptor | undefi
   Reflect.set(owner, key, value);
 }
 
-/** The shared state at one moment. */
+/** The shared state as it was at the last `update`. */
 export class Baseline {
-  readonly #cwd = process.cwd();
-  readonly #objects = Array.from(sharedObjects(), ([owner, name]) => ({
-    owner,
-    name,
-    fields: addFields(owner),
-  }));
+  #cwd = "";
+  #objects: { readonly owner: object; readonly name: string; readonly fields: Fields }[] = [];
+
+  /** Takes the present state as the one to restore. */
+  update(): void {
+    const known = new Map(this.#objects.map(({ owner, fields }) => [owner, fields]));
+    this.#cwd = process.cwd();
+    this.#objects = Array.from(sharedObjects(), ([owner, name]) => {
+      const fields: Fields = known.get(owner) ?? new Map();
+      record(owner, fields, differingKeys(owner, fields));
+      return { owner, name, fields };
+    });
+  }
 
   /** Keeps what has been added so far, other than variables. A module that added it will not run again. */
   keepAdditions(): void {
-    for (const { owner, fields } of this.#objects) if (owner !== process.env) addFields(owner, fields);
+    for (const { owner, fields } of this.#objects)
+      if (owner !== process.env) record(owner, fields, addedKeys(owner, fields));
   }
 
   /** Undoes every change since, and gives their names. */
   restore(): string[] {
     const changed: string[] = [];
     for (const { owner, name, fields } of this.#objects) {
-      const added = Object.getOwnPropertyNames(owner).filter((key) => !fields.has(key));
-      for (const key of [...fields.keys(), ...added]) {
+      for (const key of differingKeys(owner, fields)) {
         const before = fields.get(key);
         const now = fieldOf(owner, key);
         if ((before && isSame(owner, key, before, now)) || isBookkeeping(owner, key, now?.value)) continue;

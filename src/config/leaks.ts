@@ -1,6 +1,8 @@
 // What in one file could reach the next file in the same worker. When in doubt, it is a leak.
+import type { Node } from "@babel/types";
 import {
   calleeOf,
+  isAction,
   isGlobal,
   isWithinCall,
   nameOf,
@@ -18,6 +20,7 @@ export interface Role {
 }
 
 const MOCKERS = words("vi vitest jest");
+const REFERENCES = words("Identifier MemberExpression OptionalMemberExpression");
 const HARMLESS_VI = words(`
   fn mocked mockObject isMockFunction isFakeTimers waitFor waitUntil defineHelper setConfig resetConfig
   clearAllMocks resetAllMocks restoreAllMocks unstubAllEnvs unstubAllGlobals useRealTimers`);
@@ -27,6 +30,8 @@ const CHANGES_PROCESS =
 const CHANGES_DEFAULTS =
   /(?:^|\.)(?:seedEnv|loadEnvFile|addEqualityTesters|addSnapshotSerializer)$|^zod\b.*\.(?:config|setErrorMap)$/;
 const LOADS_UNSEEN = /^(?:eval|process\.glob|process\.getBuiltinModule|module\.createRequire)$/;
+/** These may be given the global object. */
+const ONLY_LOOKS = /^(?:(?:[\w/]*vitest\.)?expect|\w+\.bind|Object\.(?:keys|hasOwn)|Reflect\.(?:get|has))$/;
 const HOOK = /(?:^|\.)(?:before|after|around)(?:Each|All)$/;
 const BLOCK = /^(?:vitest\.|stillport\/vitest\.)?(?:describe|suite|test|it)$/;
 
@@ -53,16 +58,17 @@ function isOwnObject(site: Site, index: number): boolean {
   return path?.length === 0 && /^(?:Object|New)Expression$/.test(local?.init ? unwrap(local.init).type : "");
 }
 
-function mocking(site: Site, { isEntry }: Role): string | undefined {
+function mocking(site: Site, { isEntry, isSetup }: Role): string | undefined {
   const { node, parent } = site;
   if (node.type === "ExportSpecifier" && MOCKERS.has(node.local.name))
     return node.local.name === (node.exported as { name?: string }).name ? undefined : "renames vi";
-  if (!/^Identifier$|MemberExpression$/.test(node.type) || !isValue(site)) return undefined;
+  if (!REFERENCES.has(node.type) || !isValue(site)) return undefined;
   const path = parent!.node.type === "ExportSpecifier" ? undefined : viPathOf(originOf(node, site));
   if (!path) return undefined;
   const [method] = path;
   if (method === undefined) return "passes vi on";
   if (method === "fn" && !isEntry && !site.isDeferred) return "keeps a vi.fn(), with its calls";
+  if (method === "stubEnv" && isSetup && !site.isDeferred) return undefined;
   const isHarmless = HARMLESS_VI.has(method) || (method === "spyOn" && isOwnObject(parent!, 0));
   return isHarmless ? undefined : `uses vi.${method}`;
 }
@@ -89,13 +95,20 @@ function patching(source: Source, site: Site, { isEntry, isSetup }: Role): strin
     if (isEntry || !isGlobalCache(source, site, origin)) return `changes ${name || "the global object"}`;
   }
   const given = "arguments" in site.node ? site.node.arguments : [];
-  return given.some((arg) => nameOf(originOf(arg, site)) === "") ? "passes the global object on" : undefined;
+  const isPassed = given.some((arg) => nameOf(originOf(arg, site)) === "");
+  return isPassed && !ONLY_LOOKS.test(nameOf(calleeOf(site)) ?? "")
+    ? "passes the global object on"
+    : undefined;
 }
+
+/** Whether a name that is put together at run time can only be that of a JSON file. */
+const isJson = (specifier: Node): boolean =>
+  specifier.type === "TemplateLiteral" && specifier.quasis.at(-1)!.value.raw.endsWith(".json");
 
 function calling(site: Site, { isEntry, isSetup }: Role): string | undefined {
   const name = nameOf(calleeOf(site)) ?? "";
   const loaded = loadedBy(site.node, site);
-  if (LOADS_UNSEEN.test(name) || (loaded && textOf(loaded) === undefined))
+  if (LOADS_UNSEEN.test(name) || (loaded && textOf(loaded) === undefined && !isJson(loaded)))
     return "loads code that is known only at run time";
   if (CHANGES_PROCESS.test(name) || (!isSetup && CHANGES_DEFAULTS.test(name))) return `calls ${name}`;
   // A shared worker loads a module once, so what it registers on loading would reach the first file only.
@@ -105,8 +118,11 @@ function calling(site: Site, { isEntry, isSetup }: Role): string | undefined {
 
 /** Says how a file could affect others in its worker, or gives undefined if it cannot. */
 export function leakIn(source: Source, role: Role): string | undefined {
+  // This only skips work: `vi` cannot be reached without one of its names.
+  const mayMock = /\b(?:vi|vitest|jest)\b/.test(source.text);
   for (const site of source.sites) {
-    const leak = calling(site, role) ?? mocking(site, role) ?? patching(source, site, role);
+    const acted = isAction(site) ? (calling(site, role) ?? patching(source, site, role)) : undefined;
+    const leak = acted ?? (mayMock ? mocking(site, role) : undefined);
     if (leak) return leak;
   }
   return undefined;
@@ -118,7 +134,7 @@ const PATCHING_PACKAGE = new RegExp(
       msw @mswjs/interceptors nock @pollyjs/.+ fetch-mock @fetch-mock/.+ (?:vitest|jest)-[^/]*mock[^/]* xhr-mock
       axios-mock-adapter aws-sdk-client-mock mock-socket mock-fs mock-require proxyquire esmock testdouble sinon
       @sinonjs/fake-timers mockdate timekeeper timezone-mock jsdom-global global-jsdom @happy-dom/global-registrator
-      @testing-library/(?!jest-dom).+ node:test @hono/node-server`),
+      @testing-library/(?!jest-dom).+ @vitest/spy tinyspy node:test @hono/node-server`),
   ].join("|")})(?:/|$)`,
 );
 
@@ -131,7 +147,7 @@ export const isPatchingPackage = (specifier: string): boolean => PATCHING_PACKAG
 
 /** Whether `import "package"` is known to leave the other files alone. */
 export const isHarmlessEffect = (specifier: string): boolean =>
-  /^(?:@testing-library\/jest-dom|server-only|client-only)(?:\/|$)/.test(specifier);
+  /^(?:@testing-library\/jest-dom|server-only|client-only|reflect-metadata)(?:\/|$)/.test(specifier);
 
 /** The environment that a file asks for in a comment. Vitest looks for it anywhere in the text. */
 export const environmentIn = (text: string): string | undefined =>

@@ -17,8 +17,10 @@ const COLLECTION_CHANGES = words("set add delete clear");
 export const isGlobal = ({ module, local }: Origin): boolean => module === undefined && !local;
 
 /** Such as `process.env.TZ`, `fs.readFile` or `vitest.vi.mock`. Empty for the global object. */
-export const nameOf = (origin: Origin | undefined): string | undefined =>
-  origin && !origin.local ? [origin.module ?? [], origin.path].flat().join(".") : undefined;
+export function nameOf(origin: Origin | undefined): string | undefined {
+  if (!origin || origin.local) return undefined;
+  return (origin.module === undefined ? origin.path : [origin.module, ...origin.path]).join(".");
+}
 
 function member(origin: Origin, key: string): Origin {
   const isSame = origin.path.length === 0 && (isGlobal(origin) ? GLOBAL_OBJECTS.has(key) : key === "default");
@@ -47,6 +49,10 @@ export function originOf(expression: Node, site: Site, seen: readonly Binding[] 
   if (node.type === "MemberExpression" || node.type === "OptionalMemberExpression") {
     const owner = originOf(node.object, site, seen);
     return owner && member(owner, keyOf(node.property, node.computed));
+  }
+  if (node.type === "ThisExpression") {
+    const local = bindingOf("this", site);
+    return local && { local, path: [] };
   }
   if (node.type !== "Identifier") return undefined;
   const binding = bindingOf(node.name, site);
@@ -81,9 +87,16 @@ function changedByCall(site: Site, args: readonly Node[]): Origin | undefined {
   const method = callee.path.at(-1) ?? "";
   // On an import, `set` and `delete` are as likely to be a router's or a database's.
   const isChange = LIST_CHANGES.has(method) || (callee.local && COLLECTION_CHANGES.has(method));
+  if (!isChange) return undefined;
   const owner = { ...callee, path: callee.path.slice(0, -1) };
-  return isChange && nameOf(owner) !== (owner.module ?? "") ? owner : undefined;
+  return nameOf(owner) !== (owner.module ?? "") ? owner : undefined;
 }
+
+const ACTIONS = words(`
+  AssignmentExpression UpdateExpression UnaryExpression CallExpression OptionalCallExpression NewExpression ImportExpression`);
+
+/** Whether a node can call or change anything. Most cannot, and need no closer look. */
+export const isAction = ({ node }: Site): boolean => ACTIONS.has(node.type);
 
 /** What a node assigns to, deletes, or changes in place. */
 export function writesOf(site: Site): Origin[] {

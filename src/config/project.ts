@@ -2,10 +2,12 @@
 import type { Plugin, TestProjectInlineConfiguration } from "vitest/config";
 import type { TestProject, VitestPluginContext } from "vitest/node";
 import { isNamed, noticeOf } from "./asking.js";
+import { assignFiles, isAssigned } from "./assign.js";
 import { guardPlugin } from "./guard-setup.js";
+import { configureInjected } from "./internals.js";
 import type { ProjectOptions, TestProjectsOptions } from "./options.js";
 import { globOf, isLeftOut, type Kind, kindOf } from "./suffixes.js";
-import { ISOLATED, joinPair, SHARED } from "./unit.js";
+import { dividerOf, ISOLATED, SHARED } from "./unit.js";
 
 type TestOptions = NonNullable<TestProjectInlineConfiguration["test"]>;
 
@@ -40,30 +42,23 @@ function inherit(test: TestOptions, { name, kind, own, timeout }: Plan, options:
   test.benchmark = { ...test.benchmark, include: [], includeSource: [] };
 }
 
-/** Narrows a project to the files that are its own. A list of names would be slow as globs, and go stale. */
+/** Narrows a project to the files that are its own. */
 function narrow(project: TestProject, { name, kind, isCostly }: Plan, options: TestProjectsOptions): void {
   const filters = project.vitest.config.project;
   const isAsked =
     isNamed(project.name, filters) || !(isCostly || (kind === "unit" && isNamed(`!${SHARED}`, filters)));
   const fits = (file: string): boolean =>
     isAsked && kindOf(file) === kind && !isLeftOut(file, process.platform);
-  const divide = kind === "unit" ? joinPair(name, project, options) : undefined;
-  const glob = project.globTestFiles.bind(project);
-  const matches = project.matchesTestGlob.bind(project);
+  const divider = kind === "unit" ? dividerOf(project, options) : undefined;
 
-  project.matchesTestGlob = (file, source) => fits(file) && matches(file, source);
-  project.globTestFiles = async (paths) => {
-    const found = await glob(paths);
-    const notice = name === ISOLATED && filters.length === 0 && noticeOf(found.testFiles, paths, options);
-    if (notice) project.vitest.logger.warn(notice);
-    const files = found.testFiles.filter(fits);
-    const names = await divide?.(files);
-    return { ...found, testFiles: names ? files.filter((_, index) => names[index] === name) : files };
-  };
-  // Vitest also keeps what its globs found, and in watch mode reruns a changed file wherever it was found.
-  project.vitest.onFilterWatchedSpecification(
-    (each) => each.project !== project || each.pool === "typescript" || fits(each.moduleId),
-  );
+  assignFiles(project, {
+    group: divider ?? project,
+    claim: async (files) => (await divider?.filesOf(project, name, files.filter(fits))) ?? files.filter(fits),
+    onFound(files, paths) {
+      const notice = name === ISOLATED && filters.length === 0 && noticeOf(files, paths, options);
+      if (notice) project.vitest.logger.warn(notice);
+    },
+  });
 }
 
 /** Makes `--project unit` mean all unit tests, so that it cannot pass on half of them. */
@@ -74,8 +69,7 @@ async function bringIsolated(context: VitestPluginContext, options: TestProjects
   if (vitest.projects.some(({ name }) => name === ISOLATED)) return;
   filters.push(ISOLATED);
   for (const project of await context.injectTestProjects(unitProject(ISOLATED, options)))
-    for (const hook of project.vite.config.getSortedPluginHooks("configureVitest"))
-      await hook.call(undefined as never, { ...context, project });
+    await configureInjected({ ...context, project }, isAssigned);
 }
 
 /** Vitest 3 has one pool, which isolates or not for all projects. A project can only ask for a single worker. */

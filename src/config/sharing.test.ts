@@ -117,6 +117,7 @@ test.for([
   ['import.meta.glob("./*.ts")', UNSEEN],
   [askFor("jsdom"), "asks for the jsdom environment"],
   ['import { setupServer } from "msw/node"', "imports msw/node"],
+  ['import { spyOn } from "@vitest/spy"', "imports @vitest/spy"],
   ['const nock = require("nock")', "imports nock"],
   ['import "plain"', "imports plain"],
   ['import { helper } from "kit"', "imports kit"],
@@ -145,6 +146,8 @@ test.for([
   'import data from "./data.json" with { type: "json" }; import "./a.css"; import sql from "./a.sql?raw"',
   'import "@testing-library/jest-dom/vitest"',
   askFor("node"),
+  'import "reflect-metadata"; await import(`./locales/${name}.json`)',
+  'expect(globalThis).not.toHaveProperty("a"); const send = fetch.bind(globalThis)',
   'import { state } from "./state"; list.map((state) => (state.a = 1)); try {} catch (console) { console.a = 1 }',
   "function f(process, vi) { process.env.A = 1; process.on(a); vi.mock() } const { ...copy } = process.env; copy.A = 1",
   'const own = { a() {} }; vi.spyOn(own, "a"); let env = process.env; env = {}; process.exitCode = 1',
@@ -253,13 +256,14 @@ test.for([
   "for (const [name, value] of Object.entries(defaults)) if (!process.env[name]) process.env[name] = value",
   'Object.assign(process.env, { A: "a", ...process.env }); process.loadEnvFile(".env.test")',
   'import "dotenv/config"',
+  'vi.stubEnv("A", "a")',
   'import "stillport/bridge"',
   'import "./defaults"',
 ])("a setup file may give every file the same start with %s", async (code) => {
   const files = { "setup.ts": code, "defaults.ts": 'process.env.A ||= "a"' };
   expect(await verdict(OPT_IN, files, ["setup.ts"])).toBe("shares");
   expect(await verdict(`${OPT_IN}import "./setup"`, files)).toMatch(
-    /^(?:setup|defaults).ts (?:changes|imports)/,
+    /^(?:setup|defaults).ts (?:changes|imports|uses)/,
   );
 });
 
@@ -280,6 +284,22 @@ test.for([
   ["export const cache = new Map<string, number>()", "shares, then reloads"],
   ["export const store = { users: [] }", "shares, then reloads"],
   ["class Counter { static made = 0; constructor() { Counter.made++ } }", "shares, then reloads"],
+  ["class Db { static #one; static get() { return (this.#one ??= connect()) } }", "shares, then reloads"],
+  ["export const ids = { last: 0, next() { return [1].map(() => ++this.last) } }", "shares, then reloads"],
+  ["export const next = (() => { let n = 0; return () => ++n })()", "shares, then reloads"],
+  [
+    "function counter() { let n = 0; return () => ++n } export const next = counter()",
+    "shares, then reloads",
+  ],
+  ['import { createStore } from "./state"; export default createStore()', "shares, then reloads"],
+  [
+    'import { base } from "./state"; const a = z.object({}); export const b = a.partial(), c = base.pick()',
+    "shares",
+  ],
+  [
+    "export class Cart { add() { this.count++ } } export const make = () => ({ add() { this.n++ } })",
+    "shares",
+  ],
   ["class Repo {} export const repo = new Repo()", "shares, then reloads"],
   [
     'import { definePort } from "stillport/context"; class R {} export const r = definePort("r", new R())',
@@ -291,5 +311,5 @@ test.for([
   ],
   ["const app = new Hono(); app.delete(path, handler)", "shares"],
 ])("a module with %s: %s", async ([code, expected]) => {
-  expect(await verdict(`${OPT_IN}import "./helper"`, { "helper.ts": code! })).toBe(expected);
+  expect(await verdict(`${OPT_IN}import "./helper"`, { ...PACKAGES, "helper.ts": code! })).toBe(expected);
 });

@@ -1,16 +1,9 @@
 // Decides which test files may share a worker, from everything that they import.
 import { isBuiltin } from "node:module";
 import { dirname, extname } from "node:path";
-import {
-  environmentIn,
-  isEnvLoader,
-  isHarmlessEffect,
-  isPatchingPackage,
-  leakIn,
-  type Role,
-} from "./leaks.js";
-import { type Import, readSource } from "./source.js";
-import { keepsState } from "./state.js";
+import { type Inspect, inspectFile } from "./inspect.js";
+import { isEnvLoader, isHarmlessEffect, isPatchingPackage, type Role } from "./leaks.js";
+import type { Import } from "./source.js";
 
 /** A project's files, as its test runner sees them. */
 export interface Modules {
@@ -69,6 +62,7 @@ function remembering<T>(): (key: string, make: () => T) => T {
 export function createSorter(
   files: Modules,
   setupFiles: readonly string[],
+  inspect: Inspect = inspectFile,
 ): (tests: readonly string[]) => Promise<Verdict[]> {
   const modules = remembering<Module>();
   const resolutions = remembering<Promise<string | undefined>>();
@@ -128,15 +122,10 @@ export function createSorter(
     return undefined;
   }
 
-  async function inspect(module: Module): Promise<string | undefined> {
-    const text = files.read(module.path);
-    const environment = (module.role.isEntry && environmentIn(text)) || "node";
-    if (environment !== "node") return `asks for the ${environment} environment`;
-    const source = readSource(text, module.path);
-    const leak = leakIn(source, module.role);
-    if (leak) return leak;
-    if (!module.role.isEntry && keepsState(source)) spread(module, "keepsState", true);
-    return (await Promise.all(source.imports.map((each) => follow(module, each)))).find(Boolean);
+  async function read(module: Module): Promise<string | undefined> {
+    const { leak, keepsState, imports } = inspect(files.read(module.path), module.path, module.role);
+    if (keepsState) spread(module, "keepsState", true);
+    return leak ?? (await Promise.all(imports.map((each) => follow(module, each)))).find(Boolean);
   }
 
   async function readAll(): Promise<void> {
@@ -144,7 +133,7 @@ export function createSorter(
       await Promise.all(
         unread.splice(-64).map(async (module) => {
           // A file that is broken or gone is Vitest's to report, when it runs the test.
-          const leak = await inspect(module).catch((error: unknown) => `cannot be read (${String(error)})`);
+          const leak = await read(module).catch((error: unknown) => `cannot be read (${String(error)})`);
           spread(module, "leak", leak && `${files.show(module.path)} ${leak}`);
         }),
       );

@@ -1,5 +1,6 @@
 // Reads a file into the parts of its syntax tree that run, each with the names that it can see.
-import { parse, type ParserPlugin } from "@babel/parser";
+import { createRequire } from "node:module";
+import type * as Babel from "@babel/parser";
 import type { Node } from "@babel/types";
 
 /** One module that a file loads at run time. */
@@ -39,14 +40,22 @@ export interface Site {
 
 /** A source file, without its types. */
 export interface Source {
+  readonly text: string;
   readonly sites: readonly Site[];
   readonly imports: readonly Import[];
 }
 
-const FUNCTION = /^(?:(?:Arrow)?Function(?:Expression|Declaration)|(?:Object|Class|ClassPrivate)Method)$/;
-const BLOCK = /^(?:BlockStatement|StaticBlock|TSModuleBlock|CatchClause|SwitchStatement|For\w*Statement)$/;
-const TYPE =
-  /^TS(?!As|Satisfies|NonNull|TypeAssertion|Instantiation|Module|ImportEquals|ParameterProperty|Export)/;
+/** A set of names, written as text. */
+export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+const FUNCTIONS = words(`
+  ArrowFunctionExpression FunctionExpression FunctionDeclaration ObjectMethod ClassMethod ClassPrivateMethod`);
+const BLOCKS = words(`
+  BlockStatement StaticBlock TSModuleBlock CatchClause SwitchStatement ForStatement ForInStatement ForOfStatement`);
+/** TypeScript's nodes that run, or hold code that does. */
+const RUNNING_TS = words(`
+  TSAsExpression TSSatisfiesExpression TSNonNullExpression TSTypeAssertion TSInstantiationExpression TSModuleDeclaration
+  TSModuleBlock TSImportEqualsDeclaration TSParameterProperty TSExportAssignment`);
 
 /** The text of a string literal. */
 export function textOf(node: Node | undefined): string | undefined {
@@ -84,8 +93,11 @@ export function targetsOf(node: Node | null | undefined, path: string[] = []): [
 }
 
 /** What a name means at a site, or undefined for a global. */
-export function bindingOf(name: string, { scope }: Pick<Site, "scope">): Binding | undefined {
-  return scope.names.get(name) ?? (scope.parent && bindingOf(name, { scope: scope.parent }));
+export function bindingOf(name: string, site: Site): Binding | undefined {
+  let binding: Binding | undefined;
+  for (let scope: Scope | undefined = site.scope; scope && !binding; scope = scope.parent)
+    binding = scope.names.get(name);
+  return binding;
 }
 
 /** The expression that names the module which `import(…)` or `require(…)` loads. */
@@ -100,12 +112,15 @@ export function loadedBy(node: Node, site: Site): Node | undefined {
 }
 
 function isType(node: Node): boolean {
+  const { type } = node;
+  if (type === "Identifier") return false;
+  if (type.startsWith("TS") && !RUNNING_TS.has(type)) return true;
   const { declare, importKind, exportKind } = node as {
     declare?: true;
     importKind?: string;
     exportKind?: string;
   };
-  return declare === true || importKind === "type" || exportKind === "type" || TYPE.test(node.type);
+  return declare === true || importKind === "type" || exportKind === "type";
 }
 
 function bind(scope: Scope, pattern: Node | null | undefined, binding: Binding): void {
@@ -114,7 +129,8 @@ function bind(scope: Scope, pattern: Node | null | undefined, binding: Binding):
     // What a rest element gathers is a new object.
     const init = keys[0] === "..." ? undefined : binding.init;
     scope.names.set(target.name, {
-      ...binding,
+      site: binding.site,
+      module: binding.module,
       init,
       isTopLevel: !scope.parent,
       path: [...binding.path, ...keys],
@@ -128,34 +144,48 @@ const functionScopeOf = (scope: Scope): Scope => (scope.isFunction ? scope : fun
 function declare(site: Site, inner: Scope): void {
   const { node, scope, parent } = site;
   const plain = { site, path: [] };
-  if ("params" in node) for (const param of node.params) bind(inner, param, plain);
-  if (node.type === "CatchClause") bind(inner, node.param, plain);
-  if (node.type === "FunctionExpression" || node.type === "ClassExpression") bind(inner, node.id, plain);
-  if (/^(?:Function|Class|TSModule)Declaration$/.test(node.type))
-    bind(scope, (node as { id: Node }).id, plain);
-  if (node.type === "VariableDeclarator") {
-    const isVar = (parent!.node as { kind?: string }).kind === "var";
-    bind(isVar ? functionScopeOf(scope) : scope, node.id, { ...plain, init: node.init });
+  if (inner.isFunction && "params" in node) for (const param of node.params) bind(inner, param, plain);
+  if (FUNCTIONS.has(node.type) && node.type !== "ArrowFunctionExpression") {
+    // In these, `this` is the class or the object that the module itself holds.
+    const isOfModule = ("static" in node && node.static === true) || node.type === "ObjectMethod";
+    inner.names.set("this", { ...plain, isTopLevel: isOfModule && !site.isDeferred });
   }
-  if (node.type === "TSImportEqualsDeclaration")
-    bind(scope, node.id, { ...plain, module: importOf(site)?.specifier });
-  if (parent?.node.type === "ImportDeclaration" && "local" in node) {
-    const path = node.type === "ImportSpecifier" ? [keyOf(node.imported, false)] : [];
-    bind(scope, node.local, { site, path, module: parent.node.source.value });
+  switch (node.type) {
+    case "CatchClause":
+      return bind(inner, node.param, plain);
+    case "FunctionExpression":
+    case "ClassExpression":
+      return bind(inner, node.id, plain);
+    case "FunctionDeclaration":
+    case "ClassDeclaration":
+    case "TSModuleDeclaration":
+      return bind(scope, node.id, plain);
+    case "VariableDeclarator": {
+      const isVar = (parent!.node as { kind?: string }).kind === "var";
+      return bind(isVar ? functionScopeOf(scope) : scope, node.id, { site, path: [], init: node.init });
+    }
+    case "TSImportEqualsDeclaration":
+      return bind(scope, node.id, { site, path: [], module: importOf(site)?.specifier });
+    case "ImportDeclaration":
+      for (const each of node.specifiers) {
+        const path = each.type === "ImportSpecifier" ? [keyOf(each.imported, false)] : [];
+        if (!isType(each)) bind(scope, each.local, { site, path, module: node.source.value });
+      }
   }
 }
 
 function importOf(site: Site): Import | undefined {
   const { node, parent } = site;
-  if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference")
-    return { specifier: node.moduleReference.expression.value, isForEffect: false };
-  if (/^(?:Import|ExportNamed|ExportAll)Declaration$/.test(node.type)) {
+  const { type } = node;
+  if (type === "ImportDeclaration" || type === "ExportNamedDeclaration" || type === "ExportAllDeclaration") {
     const { source, specifiers } = node as { source?: { value: string }; specifiers?: Node[] };
     const isForEffect = specifiers?.length === 0;
     return source && (isForEffect || !specifiers?.every(isType))
       ? { specifier: source.value, isForEffect }
       : undefined;
   }
+  if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference")
+    return { specifier: node.moduleReference.expression.value, isForEffect: false };
   const specifier = textOf(loadedBy(node, site));
   if (specifier === undefined) return undefined;
   const user = parent!.node.type === "AwaitExpression" ? parent!.parent! : parent!;
@@ -164,45 +194,52 @@ function importOf(site: Site): Import | undefined {
 
 const isNode = (value: unknown): value is Node => typeof (value as Partial<Node> | null)?.type === "string";
 
-function childrenOf(node: Node): Node[] {
-  const children: Node[] = [];
-  for (const value of Object.values(node)) {
-    if (Array.isArray(value)) for (const item of value) children.push(item as Node);
-    else if (typeof value === "object") children.push(value as Node);
+/** Each node that runs, in the order of the text. A loop, since generated code nests deeper than the stack allows. */
+function sitesOf(program: Node): Site[] {
+  const top = { parent: undefined, isFunction: true, names: new Map() };
+  const stack: Site[] = [{ node: program, parent: undefined, scope: top, isDeferred: false }];
+  const sites: Site[] = [];
+  for (let site = stack.pop(); site; site = stack.pop()) {
+    const { node } = site;
+    sites.push(site);
+    if (node.type === "Identifier") continue;
+    const isFunction = FUNCTIONS.has(node.type);
+    const scope =
+      isFunction || BLOCKS.has(node.type) ? { parent: site.scope, isFunction, names: new Map() } : site.scope;
+    declare(site, scope);
+    const isDeferred = site.isDeferred || isFunction;
+    const parent = site;
+    const visit = (child: unknown): void => {
+      if (isNode(child) && !isType(child)) stack.push({ node: child, parent, scope, isDeferred });
+    };
+    for (const value of Object.values(node).reverse()) {
+      if (typeof value !== "object") continue;
+      if (!Array.isArray(value)) visit(value);
+      else for (let index = value.length - 1; index >= 0; index--) visit(value[index]);
+    }
   }
-  return children.filter(isNode);
+  return sites;
 }
+
+let parser: typeof Babel | undefined;
 
 /** Reads JavaScript or TypeScript, and throws if it is neither. */
 export function readSource(text: string, path: string): Source {
-  const plugins: ParserPlugin[] = [
+  const plugins: Babel.ParserPlugin[] = [
     "typescript",
     "decorators",
     "decoratorAutoAccessors",
     "deprecatedImportAssert",
   ];
-  const { program } = parse(text, {
+  parser ??= createRequire(import.meta.url)("@babel/parser") as typeof Babel;
+  const { program } = parser.parse(text, {
     sourceType: "module",
     plugins: /\.[cm]?ts$/.test(path) ? plugins : [...plugins, "jsx"],
     errorRecovery: true,
     attachComment: false,
     createImportExpressions: true,
   });
-  const top = { parent: undefined, isFunction: true, names: new Map() };
-  const sites: Site[] = [{ node: program, parent: undefined, scope: top, isDeferred: false }];
-  for (const site of sites) {
-    const { node } = site;
-    const isFunction = FUNCTION.test(node.type);
-    const scope =
-      isFunction || BLOCK.test(node.type) ? { parent: site.scope, isFunction, names: new Map() } : site.scope;
-    declare(site, scope);
-    const isDeferred = site.isDeferred || isFunction;
-    for (const child of childrenOf(node))
-      if (!isType(child)) sites.push({ node: child, parent: site, scope, isDeferred });
-  }
-  sites.sort((a, b) => a.node.start! - b.node.start!);
-  return { sites, imports: sites.flatMap((site) => importOf(site) ?? []) };
+  const sites = sitesOf(program);
+  const imports = sites.map(importOf).filter((each) => each !== undefined);
+  return { text, sites, imports };
 }
-
-/** A set of names, written as text. */
-export const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));

@@ -1,118 +1,113 @@
-// Divides the unit tests between two projects, and keeps them divided while files change.
+// Divides the unit tests between the project that shares workers and the one that isolates.
 import { readFileSync } from "node:fs";
-import { isAbsolute, relative } from "node:path";
+import { createRequire } from "node:module";
+import { isAbsolute, join, relative } from "node:path";
 import { debuglog } from "node:util";
-import picomatch from "picomatch";
-import type { TestProject, TestSpecification, Vitest } from "vitest/node";
+import type picomatch from "picomatch";
+import type { TestProject } from "vitest/node";
 import { GUARD_SETUP, LEAVES_STATE } from "./guard-setup.js";
+import { FindingsCache } from "./inspect.js";
 import type { TestProjectsOptions } from "./options.js";
 import { BRIDGE_SETUP } from "./plugin-setup.js";
-import { createSorter } from "./sharing.js";
+import { createSorter, type Verdict } from "./sharing.js";
 import { hasTestEnding } from "./suffixes.js";
 
 export const SHARED = "unit";
 export const ISOLATED = "unit-isolated";
 
-/** Gives the name of each file's project. */
-export type Divide = (files: readonly string[]) => Promise<string[]>;
-
-/** The unit projects of one config, as far as `--project` left them. */
-interface Pair {
-  readonly projects: Map<string, TestProject>;
-  /** The files that leave state in a module. */
-  readonly stateful: Set<string>;
-  readonly divide: Divide;
-}
-
 const debug = debuglog("stillport");
-const pairs = new WeakMap<object, Map<string, Pair>>();
 
-function createDivider(project: TestProject, options: TestProjectsOptions, pair: Pair): Divide {
-  const { root, environment } = project.config;
-  const setupFiles = project.config.setupFiles.filter(
-    (file) => file !== BRIDGE_SETUP && file !== GUARD_SETUP,
-  );
-  const show = (path: string): string => relative(root, path).replaceAll("\\", "/");
-  const isIsolated = picomatch([...(options.isolate ?? [])], { dot: true });
-  const isShared = picomatch([...(options.share ?? [])], { dot: true });
-  const sort = createSorter(
-    {
-      show,
-      read: (path) => readFileSync(path, "utf8"),
-      async resolve(specifier, importer) {
-        const found = await project.vite.environments.ssr.pluginContainer.resolveId(specifier, importer);
-        return found && isAbsolute(found.id) ? found.id.replace(/\?v=\w+$/, "") : undefined;
-      },
-    },
-    setupFiles,
-  );
+function matcherOf(globs: readonly string[] = []): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  return (createRequire(import.meta.url)("picomatch") as typeof picomatch)([...globs], { dot: true });
+}
 
-  return async (files) => {
-    const reasons = new Map<string, string | undefined>();
+/** The one division that both unit projects of a config go by, so that a file is in exactly one. */
+export class Divider {
+  readonly #project: TestProject;
+  readonly #isIsolated: (path: string) => boolean;
+  readonly #isShared: (path: string) => boolean;
+  /** The files that leave state in a module. */
+  readonly #stateful = new Set<string>();
+  #cache: FindingsCache | undefined;
+  #sort: ReturnType<typeof createSorter> | undefined;
+
+  /** `project` is either of the two. */
+  constructor(project: TestProject, options: TestProjectsOptions) {
+    this.#project = project;
+    this.#isIsolated = matcherOf(options.isolate);
+    this.#isShared = matcherOf(options.share);
+    const forget = (): void => (this.#sort = undefined);
+    project.vitest.vite.watcher.on("all", forget);
+    project.onTestsRerun(forget);
+  }
+
+  /** Those of the files that belong in `project`, which is the one called `name`. */
+  async filesOf(project: TestProject, name: string, files: readonly string[]): Promise<string[]> {
+    const verdicts = await this.#verdictsOf(files);
+    for (const [file, { reason, leavesState }] of verdicts) {
+      this.#stateful[leavesState ? "add" : "delete"](file);
+      if (reason && name === ISOLATED) debug("%s is isolated: %s", this.#show(file), reason);
+    }
+    if (name === SHARED) project.provide(LEAVES_STATE as never, [...this.#stateful] as never);
+    return files.filter((file) => (verdicts.get(file)!.reason ? ISOLATED : SHARED) === name);
+  }
+
+  async #verdictsOf(files: readonly string[]): Promise<Map<string, Verdict>> {
+    const verdicts = new Map<string, Verdict>();
+    const open: string[] = [];
     for (const file of files) {
-      if (!hasTestEnding(file)) reasons.set(file, "it is not named as a test");
-      else if (isIsolated(show(file))) reasons.set(file, "it matches the option `isolate`");
-      else if (isShared(show(file))) reasons.set(file, undefined);
-      else if (environment !== "node") reasons.set(file, `the environment is ${environment}`);
+      const verdict = this.#verdictByConfig(file);
+      if (verdict) verdicts.set(file, verdict);
+      else open.push(file);
     }
-    const open = files.filter((file) => !reasons.has(file));
-    for (const [index, { reason, leavesState = false }] of (await sort(open)).entries()) {
-      reasons.set(open[index]!, reason);
-      pair.stateful[leavesState ? "add" : "delete"](open[index]!);
-    }
-    pair.projects.get(SHARED)?.provide(LEAVES_STATE as never, [...pair.stateful] as never);
-    return files.map((file) => {
-      const reason = reasons.get(file);
-      if (reason) debug("%s is isolated: %s", show(file), reason);
-      return reason ? ISOLATED : SHARED;
-    });
-  };
+    if (open.length === 0) return verdicts;
+    this.#sort ??= this.#createSorter();
+    for (const [index, verdict] of (await this.#sort(open)).entries()) verdicts.set(open[index]!, verdict);
+    this.#cache!.save();
+    return verdicts;
+  }
+
+  #verdictByConfig(file: string): Verdict | undefined {
+    const { environment } = this.#project.config;
+    const path = this.#show(file);
+    if (!hasTestEnding(file)) return { reason: "it is not named as a test" };
+    if (this.#isIsolated(path)) return { reason: "it matches the option `isolate`" };
+    if (this.#isShared(path)) return {};
+    return environment === "node" ? undefined : { reason: `the environment is ${environment}` };
+  }
+
+  #createSorter(): ReturnType<typeof createSorter> {
+    const { config, vite, vitest } = this.#project;
+    const file = vitest.config.cache ? join(vite.config.cacheDir, "stillport-sorting.json") : undefined;
+    this.#cache ??= new FindingsCache(file);
+    return createSorter(
+      {
+        show: (path) => this.#show(path),
+        read: (path) => readFileSync(path, "utf8"),
+        async resolve(specifier, importer) {
+          const found = await vite.environments.ssr.pluginContainer.resolveId(specifier, importer);
+          return found && isAbsolute(found.id) ? found.id.replace(/\?v=\w+$/, "") : undefined;
+        },
+      },
+      config.setupFiles.filter((each) => each !== BRIDGE_SETUP && each !== GUARD_SETUP),
+      this.#cache.inspect,
+    );
+  }
+
+  #show(path: string): string {
+    return relative(this.#project.config.root, path).replaceAll("\\", "/");
+  }
 }
 
-/** Rewrites the list that Vitest is about to run, since an edit can move a file and a new one fits both. */
-async function reassign(vitest: Vitest, specifications: TestSpecification[], pair: Pair): Promise<void> {
-  const projects = [...pair.projects.values()];
-  const isOurs = ({ project, pool }: TestSpecification): boolean =>
-    pool !== "typescript" && projects.includes(project);
-  const units = [...new Map(specifications.filter(isOurs).map((each) => [each.moduleId, each])).values()];
-  const names = await pair.divide(units.map(({ moduleId }) => moduleId));
+const dividers = new WeakMap<TestProject, Divider>();
 
-  specifications.splice(0, specifications.length, ...specifications.filter((each) => !isOurs(each)));
-  units.forEach((specification, index) => {
-    const { moduleId, testLines } = specification;
-    const project = pair.projects.get(names[index]!);
-    if (project === specification.project) specifications.push(specification);
-    else if (project) specifications.push(project.createSpecification(moduleId, testLines));
-    // A result from the other project would stay in every later summary.
-    const other = projects.find((each) => each !== project);
-    const results = vitest.state.filesMap.get(moduleId)?.filter((each) => each.projectName !== other?.name);
-    if (results) vitest.state.filesMap.set(moduleId, results);
-  });
-}
-
-function createPair(project: TestProject, options: TestProjectsOptions): Pair {
-  const { vitest } = project;
-  let current: Divide | undefined;
-  const pair: Pair = {
-    projects: new Map(),
-    stateful: new Set(),
-    divide: (files) => (current ??= createDivider(project, options, pair))(files),
-  };
-  vitest.vite.watcher.on("all", () => (current = undefined));
-  vitest.onTestsRerun((specifications) => {
-    current = undefined;
-    return reassign(vitest, specifications, pair);
-  });
-  return pair;
-}
-
-/** Gives the one division that both unit projects of a config go by, so that a file is in exactly one. */
-export function joinPair(name: string, project: TestProject, options: TestProjectsOptions): Divide {
-  // A restart keeps the Vitest object and drops its listeners, but makes a new server.
-  const server = project.vitest.vite;
-  const byRoot = pairs.get(server) ?? new Map<string, Pair>();
-  const pair = byRoot.get(project.config.root) ?? createPair(project, options);
-  pairs.set(server, byRoot.set(project.config.root, pair));
-  pair.projects.set(name, project);
-  return pair.divide;
+/** The divider of a unit project, which it has in common with the other one of its root. */
+export function dividerOf(project: TestProject, options: TestProjectsOptions): Divider {
+  const twin = project.vitest.projects.find(
+    (each) => dividers.has(each) && each.config.root === project.config.root,
+  );
+  const divider = twin ? dividers.get(twin)! : new Divider(project, options);
+  dividers.set(project, divider);
+  return divider;
 }

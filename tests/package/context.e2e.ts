@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { succeed } from "../support/run.js";
-import { config, LEAKING } from "../tools/config/vitest.js";
+import { config, LEAKING, WATCH_RUNS, WATCHED } from "../tools/config/vitest.js";
 import { copyTarball, Project } from "./project.js";
 
 const home = mkdtempSync(join(tmpdir(), "context-"));
@@ -77,6 +77,14 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
     expect(output.match(/\S+(?= left .* changed)/g)?.sort()).toEqual(
       ["forced-1", "forced-2", "hidden-1", "hidden-2"].map((name) => `${name}.test.ts`),
     );
+  });
+
+  test("moves files between projects in watch mode", async () => {
+    // Inside the project above, whose packages it uses.
+    const project = new Project(join(home, version, "watched"));
+    for (const [name, text] of Object.entries(WATCHED)) project.write(name, text);
+    const output = await succeed(process.execPath, ["watch.js"], project.dir);
+    expect(output.match(/(?<=^ran ).*/gm)).toEqual(WATCH_RUNS);
   });
 });
 

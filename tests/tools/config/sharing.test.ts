@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bin, run, succeed } from "../../support/run.js";
-import { CLEAN, config, LEAKING, list, pass, PLAIN } from "./vitest.js";
+import { CLEAN, config, LEAKING, list, pass, PLAIN, WATCH_RUNS, WATCHED } from "./vitest.js";
 import { link, useWorkspace } from "./workspace.js";
 
 const project = useWorkspace();
@@ -152,6 +152,7 @@ test("a lazy member that Node fills in is no change", async () => {
   const script = `
     import { Baseline } from "./node_modules/stillport/dist/config/globals.js";
     const baseline = new Baseline();
+    baseline.update();
     await import("node:process");
     process.uptime = () => 0;
     console.log(baseline.restore().join());`;
@@ -173,39 +174,6 @@ test("integration tests are on real things, and unit tests are not", async () =>
 });
 
 test("in watch mode, a new or edited file runs once, where it now belongs", async () => {
-  const directory = project({
-    ...config(),
-    "a.test.ts": importing("./helper").replace("import * as all from", "import"),
-    "helper.ts": "export {};",
-    "watch.js": `
-      import { writeFileSync } from "node:fs";
-      import { basename, resolve } from "node:path";
-      import { startVitest } from "vitest/node";
-      let ended = () => {};
-      const reporter = { onTestRunEnd: (modules) => ended(modules) };
-      // The file watcher is off and its events are sent by hand, so that each edit makes exactly one run.
-      const vitest = await startVitest("test", [], { watch: true, reporters: [reporter] }, { server: { watch: { ignored: ["**"] } } });
-      const show = (modules) => modules.map((each) => each.project.name + ": " + basename(each.moduleId)).sort().join(", ");
-      async function edit(event, files) {
-        const run = new Promise((done) => (ended = done));
-        for (const [name, text] of Object.entries(files)) {
-          writeFileSync(name, text);
-          vitest.vite.watcher.emit(event, resolve(name));
-        }
-        console.log(show(await run));
-      }
-      await edit("add", { "b.real.e2e.test.ts": ${JSON.stringify(CLEAN)}, "b.test.ts": ${JSON.stringify(CLEAN)} });
-      await edit("add", { "c.test.ts": ${JSON.stringify(PLAIN)} });
-      await edit("change", { "helper.ts": ${JSON.stringify(PATCH)} });
-      await edit("change", { "c.test.ts": ${JSON.stringify(CLEAN)} });
-      console.log(show(vitest.state.getTestModules()));
-      await vitest.close();`,
-  });
-  expect((await succeed(process.execPath, ["watch.js"], directory)).match(/^unit.*/gm)).toEqual([
-    "unit: b.test.ts",
-    "unit-isolated: c.test.ts",
-    "unit-isolated: a.test.ts",
-    "unit: c.test.ts",
-    "unit-isolated: a.test.ts, unit: b.test.ts, unit: c.test.ts",
-  ]);
+  const output = await succeed(process.execPath, ["watch.js"], project(WATCHED));
+  expect(output.match(/(?<=^ran ).*/gm)).toEqual(WATCH_RUNS);
 });

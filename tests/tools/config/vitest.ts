@@ -62,3 +62,50 @@ export const LEAKING: Record<string, string> = {
   "forced-1.test.ts": FORCED,
   "forced-2.test.ts": FORCED,
 };
+
+/** A project whose `watch.js` edits files in watch mode. With an `include`, every project's globs match every file. */
+export const WATCHED: Record<string, string> = {
+  ...config("", 'include: ["*.test.ts"]'),
+  "a.test.ts": `import "./helper"; ${CLEAN}`,
+  "helper.ts": "export {};",
+  "watch.js": `
+      import { writeFileSync } from "node:fs";
+      import { basename, resolve } from "node:path";
+      import { startVitest } from "vitest/node";
+      let ended = () => {};
+      const reporter = { onTestRunEnd: (modules) => ended(modules) };
+      // The file watcher is off and its events are sent by hand, so that each edit makes exactly one run.
+      const vitest = await startVitest("test", [], { watch: true, reporters: [reporter] }, { server: { watch: { ignored: ["**"] } } });
+      const show = (modules) => modules.map((each) => each.project.name + ": " + basename(each.moduleId)).sort().join(", ");
+      async function edit(event, files) {
+        const run = new Promise((done) => (ended = done));
+        for (const [name, text] of Object.entries(files)) {
+          writeFileSync(name, text);
+          vitest.vite.watcher.emit(event, resolve(name));
+        }
+        console.log("ran", show(await run));
+      }
+      await edit("add", { "b.real.e2e.test.ts": ${JSON.stringify(CLEAN)}, "b.test.ts": ${JSON.stringify(CLEAN)} });
+      await edit("add", { "c.test.ts": ${JSON.stringify(PLAIN)} });
+      await edit("change", { "helper.ts": ${JSON.stringify("globalThis.fetch = null; export {};")} });
+      await edit("change", { "c.test.ts": ${JSON.stringify(CLEAN)} });
+      await edit("add", { "d.integration.test.ts": ${JSON.stringify(CLEAN)} });
+      const rerun = new Promise((done) => (ended = done));
+      await vitest.rerunFiles();
+      console.log("ran", show(await rerun));
+      console.log("ran", show(vitest.state.getTestModules()));
+      await vitest.close();`,
+};
+
+const ALL = "integration: d.integration.test.ts, unit-isolated: a.test.ts, unit: b.test.ts, unit: c.test.ts";
+
+/** What each of those edits runs, then a rerun of everything, then the results that Vitest has kept. */
+export const WATCH_RUNS: string[] = [
+  "unit: b.test.ts",
+  "unit-isolated: c.test.ts",
+  "unit-isolated: a.test.ts",
+  "unit: c.test.ts",
+  "integration: d.integration.test.ts",
+  ALL,
+  ALL,
+];
