@@ -6,6 +6,7 @@ import { EventEmitter, once } from "node:events";
 import { get, request } from "node:http";
 import { connect, type LookupFunction } from "node:net";
 import tls from "node:tls";
+import { promisify } from "node:util";
 import { Client } from "pg";
 import { sweepFaults } from "stillport/explore";
 import { createFakePorts } from "stillport/fakes";
@@ -55,6 +56,21 @@ test.for(
     expect([seen, journal.takeProblems()]).toMatchObject([
       [],
       [{ kind: "real", message: expect.stringMatching(/seal\.test\.ts:\d+.*http\.fetch.*\{ real: true \}/) }],
+    ]);
+  },
+);
+
+// A name with an empty label is no DNS name, so the system turns it down without asking anyone.
+test.for(Object.entries({ callback: promisify(realLookup), promise: dns.promises.lookup }))(
+  "a lookup by %s of another machine's name is a problem, and one of this machine's is not",
+  async ([, look], { journal }) => {
+    await look("localhost");
+    await expect(look("smtp..invalid")).rejects.toThrow("getaddrinfo");
+    expect(journal.takeProblems()).toMatchObject([
+      {
+        kind: "real",
+        message: expect.stringMatching(/^The name smtp..invalid was looked up.*seal\.test\.ts:\d+/),
+      },
     ]);
   },
 );

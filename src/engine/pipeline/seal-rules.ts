@@ -46,6 +46,16 @@ export function refuseHost(engines: readonly Engine[], host: string, port: unkno
   );
 }
 
+/**
+ * A client that looks its server up by itself, as nodemailer does, never connects if that fails.
+ * The lookup cannot be stopped, but it must not pass in silence.
+ */
+export function reportLookup(name: string): void {
+  const engines = sealers();
+  if (engines.length > 0 && !isThisMachine(name))
+    refuse(engines, `The name ${name} was looked up, but a test on fakes may not leave this machine.`);
+}
+
 /** Fetch gets these as a 403, because a port's clients would spend real seconds retrying a failed connection. */
 export const portsRefusals: WeakSet<Problem> = new WeakSet();
 

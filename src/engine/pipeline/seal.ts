@@ -3,10 +3,11 @@ import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import { currentScope } from "../../scope/index.js";
+import { lookupListeners } from "../time/async-resources.js";
 import { destinationOf, wrapSocket } from "../time/connections.js";
 import type { Fn } from "../values/objects.js";
 import type { Problem } from "./problems.js";
-import { portsRefusals, refuseHost, refuseRequest, sealers } from "./seal-rules.js";
+import { portsRefusals, refuseHost, refuseRequest, reportLookup, sealers } from "./seal-rules.js";
 
 const { nextTick } = process;
 
@@ -121,4 +122,5 @@ export function seal(): void {
   sealSockets();
   sealRequests();
   sealDatagrams();
+  lookupListeners.add(reportLookup);
 }

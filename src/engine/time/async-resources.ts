@@ -79,6 +79,9 @@ export const timerListeners = {
   firing: new Set<(timer: RealTimer) => void>(),
 };
 
+/** Each hears of every name that the system is asked to look up. */
+export const lookupListeners = new Set<(name: string) => void>();
+
 function zlibState(handle: Resource | undefined): State {
   const owner =
     handle && Object.getOwnPropertySymbols(handle).find((key) => key.description === "owner_symbol");
@@ -132,6 +135,8 @@ const callbacks: HookCallbacks & { trackPromises: boolean } = {
       type === "Timeout" &&
       ((resource as NodeJS.Timeout).hasRef() || isResolver((resource as Resource)._onTimeout));
     if (type === "MESSAGEPORT") return notePort(resource as MessagePort);
+    if (type === "GETADDRINFOREQWRAP")
+      for (const listener of lookupListeners) listener(String((resource as Resource).hostname));
     const name = isTimer ? "timer" : jobName(type);
     const origin = name && originNow(name === "setImmediate");
     if (!origin) return;
