@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { createOpenAI } from "@ai-sdk/openai";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { createOpenAICompatible, OpenAICompatibleChatLanguageModel } from "@ai-sdk/openai-compatible";
 import {
   customProvider,
   extractReasoningMiddleware,
@@ -34,6 +34,24 @@ const thinking = extractReasoningMiddleware({ tagName: "think" });
 const fallBackTo = (backup: Model): LanguageModelMiddleware => ({
   wrapGenerate: async ({ doGenerate, params }) =>
     doGenerate().then(undefined, () => backup.doGenerate(params)),
+});
+
+class Cooling extends OpenAICompatibleChatLanguageModel {
+  override doGenerate(params: Parameters<Model["doGenerate"]>[0]) {
+    return super.doGenerate({ ...params, temperature: 0 });
+  }
+}
+const configOf = (baseURL: string) => ({
+  provider: "own.chat",
+  url: ({ path }: { path: string }) => baseURL + path,
+  headers: () => ({}),
+});
+
+test("a subclass that sends requests as its provider does is only a name", async ({ ai, endpoint }) => {
+  class Plain extends OpenAICompatibleChatLanguageModel {}
+  ai.reply("Hello");
+  const { text } = await ai.generateText({ model: new Plain("m", configOf(endpoint.baseURL)), prompt });
+  expect([text, endpoint.requests]).toEqual(["Hello", []]);
 });
 
 describe("middleware runs", () => {
@@ -113,6 +131,15 @@ describe("middleware runs", () => {
     expect(results.map(({ text }) => text)).toEqual(["Hello", "Hello", "Hello"]);
   });
 
+  test("as a subclass of a provider's model, however far down", async ({ ai, endpoint }) => {
+    class Lower extends Cooling {}
+    const config = { ...configOf(endpoint.baseURL), fetch: ai.fetch };
+    ai.reply("Hello");
+    await ai.generateText({ model: new Cooling("m", config), prompt });
+    await ai.generateText({ model: new Lower("m", config), prompt });
+    expect(ai.requests.map(({ settings }) => settings.temperature)).toEqual([0, 0]);
+  });
+
   test("from the program's default provider", async ({ ai, onTestFinished }) => {
     const smart = wrapLanguageModel({ model: ai.model, middleware: thinking });
     /* oxlint-disable stillport/no-global-patching -- The SDK has no other way to set it. */
@@ -139,6 +166,12 @@ describe("a real provider is not reached, and the test is told", () => {
     await expect(call).rejects.toThrow(
       "ran a model's middleware, which led to a real request to http://127.0.0.1",
     );
+    expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
+  });
+
+  test("from a subclass of its model", async ({ ai, endpoint, journal }) => {
+    const call = ai.generateText({ model: new Cooling("m", configOf(endpoint.baseURL)), prompt });
+    await expect(call).rejects.toThrow("Make the provider with `fetch: ai.fetch`");
     expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
   });
 

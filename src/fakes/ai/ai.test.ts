@@ -32,6 +32,26 @@ describe("the contract", () => {
   });
 });
 
+describe("a call to a tool that the request does not offer", () => {
+  test.for([
+    ["wether", { forecast: tools.weather, ...tools, whereAmI: tools.weather }, 'Closest: "weather"'],
+    ["weather", {}, "It has no tools"],
+  ] as const)("is a problem: %s", async ([name, offered, hint], { ai, journal }) => {
+    ai.reply({ toolCalls: [{ name }] });
+    await ai.generateText({ ...ask, tools: offered });
+    expect(journal.takeProblems().map(({ message }) => message)).toEqual([
+      `ai.reply calls the tool "${name}", which the request to openai/gpt-5 does not offer. ${hint}. To script a model that invents a tool, add \`invented: true\` to the call.`,
+    ]);
+  });
+
+  test("is the model's own mistake when it is invented", async ({ ai, journal }) => {
+    ai.reply({ toolCalls: [{ name: "teleport", invented: true }] });
+    const { toolCalls } = await ai.generateText({ ...ask, tools });
+    expect(toolCalls).toMatchObject([{ toolName: "teleport", error: { name: "AI_NoSuchToolError" } }]);
+    expect(journal.takeProblems()).toEqual([]);
+  });
+});
+
 test("tool and output types survive the port", async ({ ai }) => {
   ai.reply([callWeather, { object: { coat: true } }]);
   const output = Output.object({ schema: z.object({ coat: z.boolean() }) });

@@ -1,4 +1,4 @@
-import { clip, count, type Engine, type Entry, type Script } from "../../engine/index.js";
+import { clip, count, type Engine, type Entry, likenessTo, type Script } from "../../engine/index.js";
 import { Completion } from "./completion.js";
 import { Delivery } from "./delivery.js";
 import { exchangeOf, VECTORS } from "./port.js";
@@ -81,6 +81,7 @@ export class Provider {
     if (call.method === "fetch" && exchange.fault && reply.disconnect && taken && !isOnlyFailure(taken))
       this.script.putBack(taken);
     exchange.replies.push(reply);
+    this.#checkTools(reply, request);
     const vectors = reply === VECTORS ? this.vectors.of(request) : [];
     const completion = new Completion(request, reply, this.newId, vectors);
     if (request.stream || reply.error || reply.disconnect) this.#size += SIZE_OF_A_STREAM_OR_FAILURE;
@@ -122,6 +123,22 @@ export class Provider {
       return toReply(value, `${what} gave`);
     } catch (error) {
       throw problems.report("unsupported", (error as Error).message);
+    }
+  }
+
+  /** The SDK takes a call to an unknown tool for the model's mistake and carries on, so a misspelt name would pass. */
+  #checkTools({ toolCalls = [] }: Reply, { tools, modelId }: AiRequest): void {
+    for (const { name, invented } of toolCalls) {
+      if (invented || tools.some((tool) => tool.name === name)) continue;
+      const likeness = likenessTo(name.toLowerCase());
+      const [closest] = tools
+        .map((tool) => tool.name)
+        .sort((a, b) => likeness(b.toLowerCase()) - likeness(a.toLowerCase()));
+      const offered = closest === undefined ? "It has no tools" : `Closest: ${JSON.stringify(closest)}`;
+      this.#engine.problems.report(
+        "unused",
+        `ai.reply calls the tool ${JSON.stringify(name)}, which the request to ${modelId} does not offer. ${offered}. To script a model that invents a tool, add \`invented: true\` to the call.`,
+      );
     }
   }
 

@@ -52,7 +52,7 @@ describe("a bad script fails where it is given", () => {
     [["ok", { usage: { promptTokens: 1 } }], `'s usage cannot have "promptTokens". Use any of inputTokens,`],
     [
       { toolCalls: [{ name: "a", args: {} }] },
-      `'s tool call cannot have "args". Use any of name, input, id.`,
+      `'s tool call cannot have "args". Use any of name, input, id, invented.`,
     ],
     [
       { toolCalls: [{ name: "a", input: 1n }] },
@@ -150,7 +150,7 @@ describe("a reply", () => {
     [{ cacheReadTokens: 9, reasoningTokens: 7 }, [12, 3, 9, 10, 3, 7]],
     [{ inputTokens: 9, cacheReadTokens: 9, outputTokens: 1 }, [9, 0, 9, 1, 0, 1]],
   ])("fills in the usage that %j leaves out", async ([given, expected], { ai }) => {
-    ai.reply({ reasoning: "Hmm, so", text: "Hi there", toolCalls: [{ name: "a" }], usage: given });
+    ai.reply({ reasoning: "Hmm, so", text: "Hi there", toolCalls: [{ name: "a", invented: true }], usage: given });
     const { usage } = await ai.generateText({ model: "m", system: "Be kind", prompt: "Hi" });
     const { inputTokenDetails: read, outputTokenDetails: written } = usage;
     expect([

@@ -32,14 +32,23 @@ export interface AiProviderError {
   readonly code?: string;
 }
 
+interface ToolCall {
+  /** One of the request's tools. Any other name fails the test, unless the call is `invented`. */
+  readonly name: string;
+  /** A string is sent as it is, so it can be invalid JSON. */
+  readonly input?: unknown;
+  readonly id?: string;
+  /** The model calls a tool that it was not offered, as real ones sometimes do. */
+  readonly invented?: boolean;
+}
+
 /** What the model does with one request. `{}` is an empty reply. */
 export interface AiReply {
   /** A stream gives it word by word, or in the chunks of a list. */
   readonly text?: string | readonly string[];
   /** Sent as JSON, for `output`. For JSON that is invalid or cut off, use `text`. */
   readonly object?: unknown;
-  /** An `input` that is a string is sent as it is, so it can be invalid JSON. */
-  readonly toolCalls?: readonly { readonly name: string; readonly input?: unknown; readonly id?: string }[];
+  readonly toolCalls?: readonly ToolCall[];
   readonly reasoning?: string;
   /** The pages that the text cites. */
   readonly sources?: readonly { readonly url: string; readonly title?: string; readonly id?: string }[];
@@ -79,7 +88,7 @@ export type AiScript = string | AiReply | Responder | readonly AiScript[];
 /** A reply that has been checked and copied, with its `object` and each tool's `input` as JSON. */
 export interface Reply extends Omit<AiReply, "object" | "toolCalls"> {
   readonly json?: string | undefined;
-  readonly toolCalls?: readonly { readonly name: string; readonly input: string; readonly id?: string }[];
+  readonly toolCalls?: readonly (ToolCall & { readonly input: string })[];
 }
 
 export type Answer = Reply | Responder;
@@ -105,7 +114,7 @@ const REPLY_FIELDS = {
   delayMs: DELAY,
   chunkDelayMs: DELAY,
 };
-const TOOL_CALL_FIELDS = { name: NAME, input: ANYTHING, id: NAME };
+const TOOL_CALL_FIELDS = { name: NAME, input: ANYTHING, id: NAME, invented: FLAG };
 const SOURCE_FIELDS = { url: NAME, title: TEXT, id: NAME };
 const USAGE_FIELDS = each(
   ["inputTokens", "outputTokens", "totalTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"],

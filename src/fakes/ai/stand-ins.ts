@@ -47,6 +47,13 @@ const objectsIn = (value: object): object[] =>
 const holdsModel = (value: object, depth: number): boolean =>
   depth > 0 && objectsIn(value).some((field) => isModel(field) || holdsModel(field, depth - 1));
 
+/** Whether it, or a subclass, has put its own in place of a method that sends requests. */
+function overridesVerb(model: object | null): boolean {
+  const parent = model && (Object.getPrototypeOf(model) as object | null);
+  if (!parent) return false;
+  return VERBS.some((verb) => verb in parent && Object.hasOwn(model, verb)) || overridesVerb(parent);
+}
+
 /**
  * Whether a model is a provider's own, with no code of the user's around it: an unchanged instance of a class,
  * which shows its settings and holds no other model. Any other may have middleware, so it has to run.
@@ -55,10 +62,9 @@ function isBare(model: Model): boolean {
   if (!isModel(model)) return true;
   const prototype = Object.getPrototypeOf(model) as object | null;
   if (!prototype || prototype === Object.prototype || !Object.hasOwn(prototype, "constructor")) return false;
-  const isPatched = VERBS.some((verb) => verb in prototype && Object.hasOwn(model, verb));
   const { supportedUrls } = model;
   const hasSettings = objectsIn(model).some((field) => field !== supportedUrls);
-  return hasSettings && !isPatched && supportedUrls !== EVERY_URL && !holdsModel(model, 4);
+  return hasSettings && !overridesVerb(model) && supportedUrls !== EVERY_URL && !holdsModel(model, 4);
 }
 
 /** The models that the SDK is given during one call to the port, in place of those that the caller named. */
