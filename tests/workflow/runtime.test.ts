@@ -5,7 +5,19 @@ import { runInScope } from "../../src/scope/storage.js";
 import { expect, test } from "stillport/vitest";
 import { createFakePorts, type FakePorts } from "stillport/fakes";
 import { bank } from "./bank.fixture.js";
-import { approval, attempt, charge, deposit, order, pay, reserve, takeOver, weekly } from "./shop.fixture.js";
+import {
+  approval,
+  attempt,
+  charge,
+  deposit,
+  escrow,
+  instalments,
+  order,
+  pay,
+  reserve,
+  takeOver,
+  weekly,
+} from "./shop.fixture.js";
 
 const resultOf = async (started: Promise<{ returnValue: Promise<unknown> }>) => (await started).returnValue;
 
@@ -87,6 +99,11 @@ describe("time", () => {
     expect(await run.status).toBe("completed");
   });
 
+  test("stands still through a long run of steps", async ({ clock }) => {
+    await clock.run(() => resultOf(start(instalments, [250])));
+    expect(clock.monotonic()).toBe(0);
+  });
+
   test("a cancelled run leaves no timer", async ({ clock }) => {
     const run = await start(pay, [1, true]);
     await clock.advance(0);
@@ -147,6 +164,31 @@ describe("hooks", () => {
     await clock.advance(0);
     await resumeHook("seat", "mine");
     expect([await second.returnValue, await first.status]).toEqual(["mine", "failed"]);
+  });
+});
+
+describe("a step's unscripted call, with nobody moving the clock", () => {
+  const UNSCRIPTED = "bank.charge(100";
+
+  test("fails the run, and whoever waits for its hook or its stream", async ({ journal, workflow }) => {
+    const run = await start(escrow, ["box"]);
+    await Promise.all(
+      [run.returnValue, workflow.waitForHook(), run.getReadable().getReader().read()].map((wait) =>
+        expect(wait).rejects.toThrow(UNSCRIPTED),
+      ),
+    );
+    expect(charge).toHaveBeenCalledTimes(1);
+    expect(journal.takeProblems()).toMatchObject([{ kind: "unscripted" }]);
+  });
+
+  test("fails a later wait too, until the test takes the problem", async ({ clock, journal, workflow }) => {
+    await start(escrow, ["first"]);
+    await clock.advance(0);
+    await expect(workflow.waitForHook("first")).rejects.toThrow(UNSCRIPTED);
+    journal.takeProblems();
+    journal.on(bank.charge).resolves("paid");
+    await start(escrow, ["second"]);
+    expect(await workflow.waitForHook()).toMatchObject({ token: "second" });
   });
 });
 

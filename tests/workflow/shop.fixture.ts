@@ -53,6 +53,17 @@ export async function weekly() {
   return new Date().toISOString();
 }
 
+export async function escrow(token: string) {
+  "use workflow";
+  await charge(100);
+  return await createHook<string>({ token });
+}
+
+export async function instalments(count: number) {
+  "use workflow";
+  for (let paid = 0; paid < count; paid++) await attempt();
+}
+
 export async function deposit(token: string) {
   "use workflow";
   const hook = createHook<string>({ token });

@@ -4,6 +4,7 @@ import type { StepMetadata, Workflow, WorkflowMetadata } from "../../ports/workf
 import { retryableError, sleepDelayOf } from "./delays.js";
 import { type OpenHook, openHooksOf } from "./open-hooks.js";
 import { realStep, sdk } from "./sdk.js";
+import { stepProblemsOf } from "./step-problems.js";
 import { Run } from "./step.js";
 
 const DEFAULT_MAX_RETRIES = 3;
@@ -89,8 +90,8 @@ export function createFakeWorkflow(engine: Engine): FakeWorkflow {
       if (token !== undefined && typeof token !== "string")
         throw new TypeError("workflow.waitForHook takes the hook's token, or nothing for any hook.");
       // A run makes its hook as it starts its next steps, so those are still under way.
-      return openHooksOf(engine)
-        .waitFor(token)
+      return stepProblemsOf(engine)
+        .unlessFailed(openHooksOf(engine).waitFor(token))
         .then((hook) => time.advance(0).then(() => hook));
     },
     step(name, fn, options) {

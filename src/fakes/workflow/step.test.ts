@@ -283,6 +283,25 @@ describe("the journal", () => {
     expect(logIn).toHaveBeenCalledTimes(2);
   });
 
+  test("has one attempt of a step that fails on a problem, even one that it wraps", async ({
+    workflow,
+    http,
+    journal,
+  }) => {
+    const ping = workflow.step("ping", () =>
+      http.fetch("https://api.test/ping").catch(() => Promise.reject(new RetryableError("Busy"))),
+    );
+    await expect(ping()).rejects.toThrow("No route for GET https://api.test/ping");
+    expect(ping).toHaveBeenCalledTimes(1);
+    expect(journal.takeProblems()).toMatchObject([{ kind: "unscripted" }]);
+  });
+
+  test("has every attempt of a step that fails after an earlier problem", async ({ ports }) => {
+    await expect(ports.http.fetch("https://api.test/ping")).rejects.toThrow("No route");
+    expect((await fail(ports, () => new Error("down"))).times).toHaveLength(4);
+    expect(ports.journal.takeProblems()).toHaveLength(1);
+  });
+
   test("does not mind a step that lost a race", async ({ workflow, clock, journal }) => {
     const slow = workflow.step("slow", () => clock.sleep(60_000));
     await clock.run(() => Promise.race([slow(), workflow.sleep("5s")]));

@@ -16,6 +16,7 @@ import { byValue, UnmodelledError } from "./by-value.js";
 import { retryWait } from "./delays.js";
 import { Metadata } from "./metadata.js";
 import { sdk } from "./sdk.js";
+import { stepProblemsOf } from "./step-problems.js";
 
 type Body = (this: unknown, ...args: unknown[]) => unknown;
 
@@ -149,7 +150,9 @@ export class Run {
       const { args, thisVal = null } = byValue(input, "step arguments");
       const metadata = { ...structuredClone(first), attempt };
       try {
-        const result = await attempts.run({ run: this, metadata, thisVal }, () => method.invoke(args));
+        const result = await stepProblemsOf(this.#engine).attempt(() =>
+          attempts.run({ run: this, metadata, thisVal }, () => method.invoke(args)),
+        );
         return byValue(result, "step return value");
       } catch (thrown) {
         this.#refuseUnmodelled(thrown);

@@ -1,4 +1,5 @@
 import type { Run, WorkflowReadableStream } from "workflow/api";
+import { stepProblemsOf } from "../step-problems.js";
 import { asRuntime, usersScope } from "./scope.js";
 import { currentWorld } from "./world.js";
 
@@ -7,9 +8,10 @@ const adapted = new WeakSet<object>();
 /** The SDK opens a run's stream at its first read, so each read is made as the runtime. */
 function readAsRuntime<Chunk>(stream: WorkflowReadableStream<Chunk>): WorkflowReadableStream<Chunk> {
   const scope = usersScope();
+  const problems = stepProblemsOf(currentWorld().engine);
   const reader = stream.getReader();
   const pull = async (controller: ReadableStreamDefaultController): Promise<void> => {
-    const { done, value } = await asRuntime(() => reader.read(), scope);
+    const { done, value } = await problems.unlessFailed(asRuntime(() => reader.read(), scope));
     if (done) controller.close();
     else controller.enqueue(value);
   };

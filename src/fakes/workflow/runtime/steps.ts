@@ -2,6 +2,7 @@
 import { type Engine, type Fault, METHOD, Method, MOCK_PROTOCOL, Port } from "../../../engine/index.js";
 import { realStep, type StepContext } from "../sdk.js";
 import { INTERRUPTED, STEP_TRAITS } from "../step.js";
+import { stepProblemsOf } from "../step-problems.js";
 import { registeredSteps, type Step } from "./internals.js";
 import { pollSoon } from "./timers.js";
 import { nameIn } from "./records.js";
@@ -50,7 +51,7 @@ function standIn(id: string, step: Step): Step {
     const engine = currentEngine()!;
     const result = SDKS_OWN.test(id)
       ? step.apply(this, args)
-      : asUser(() => methodOf(engine, id).invoke(args));
+      : stepProblemsOf(engine).attempt(() => asUser(() => methodOf(engine, id).invoke(args)));
     return Promise.resolve(result).finally(() => pollSoon(engine));
   }
   return Object.assign(attempt, { maxRetries: step.maxRetries, stepId: id });
