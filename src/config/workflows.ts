@@ -29,6 +29,7 @@ const REPLACED: Record<string, string> = {
 };
 /** Only to skip files. The SDK decides about the rest. */
 const MAY_BE_MARKED = /use (?:step|workflow)|WORKFLOW_(?:DE)?SERIALIZE|workflow-(?:de)?serialize/;
+const IN_SDK = /\/node_modules\/@?workflow\//;
 
 const quote = JSON.stringify;
 const isInPackage = (file: string): boolean => toId(file).includes("/node_modules/");
@@ -168,7 +169,8 @@ export function workflowPlugins(): Plugin[] {
           `__stillport.registerWorkflows(${quote(steps.workflowIds)}, ${quote(pathOf(`bundle ${file}`))});`,
         );
       }
-      return { code: lines.join("\n"), map: steps.map };
+      // Vite takes a tenth of a second over the maps of the SDK's own files, which lead to nothing of the user's.
+      return { code: lines.join("\n"), map: IN_SDK.test(file) ? { mappings: "" } : steps.map };
     },
   };
   return [plugin];
