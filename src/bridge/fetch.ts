@@ -22,8 +22,10 @@ export function routeFetch(): void {
     const [input, init] = args as Parameters<typeof fetch>;
     const request = isRequest(input) ? input : undefined;
     const url = URL.parse(request?.url ?? String(input));
+    // A DOM's fetch can resolve a relative URL, and then sends it through `node:http`. Node's refuses it.
+    if (!url) return original(...args);
     const method = String(init?.method ?? request?.method ?? "GET").toUpperCase();
-    const fake = url && isHttp(url) ? fakeFor(host, method, url) : undefined;
+    const fake = isHttp(url) ? fakeFor(host, method, url) : undefined;
     // Node's fetch keeps one timer for all its connections, which must not become a test's.
     if (!fake) return stepOff(() => original(...args));
     // A dispatcher only says how to connect, and no connection is made.

@@ -28,8 +28,8 @@ function startTimer(
   const ms = Math.max(Number(delay) || 0, Number(repeats));
   const own = (currentScope() as BridgeScope).startTimer;
   if (own) return own(() => callback(...args), ms, repeats);
-  if (ms < 1) return new Yield(host, callback, args).refresh();
-  noteTimer(host, `clock.${method}`, ms);
+  if (ms >= 1) noteTimer(host, `clock.${method}`, ms);
+  if (!(Number(delay) >= 1)) return new Yield(host, callback, args, repeats).refresh();
   return host.ports.clock[method](callback, ms, ...args);
 }
 

@@ -7,16 +7,23 @@ const FREE_YIELDS = 10_000;
 /** A run of yields, each made after the one before it had fired. `at` is the elapsed time of the last. */
 const streakOf = perHost(() => ({ length: 0, at: 0, hasFired: false }));
 
-/** `setTimeout(fn, 0)`. It fires on a later turn, with nobody moving time, and takes no virtual time. */
+/**
+ * `setTimeout(fn, 0)`. It fires on a later turn, with nobody moving time, and takes no virtual time.
+ * So does the first tick of `setInterval(fn, 0)`, which RxJS uses in its place. The ticks after it take 1 ms each.
+ */
 export class Yield extends CallbackTimer {
   /** Stands for the turn that it waits for, since a turn cannot be given back. */
   #ticket: object | undefined;
+  readonly #repeats: boolean;
+  #hasFired = false;
 
-  constructor(host: Host, callback: unknown, args: unknown[]) {
-    super(host, "setTimeout", callback, 1, args);
+  constructor(host: Host, callback: unknown, args: unknown[], repeats: boolean) {
+    super(host, repeats ? "clock.setInterval" : "setTimeout", callback, 1, args);
+    this.#repeats = repeats;
   }
 
   protected override wait(fire: () => void): void {
+    if (this.#repeats && this.#hasFired) return super.wait(fire);
     const { time } = this.engine;
     const streak = streakOf(this.engine as Host);
     if (streak.at !== time.elapsed) streak.length = 0;
@@ -24,7 +31,7 @@ export class Yield extends CallbackTimer {
     streak.hasFired = false;
     const end = (): void => {
       streak.at = time.elapsed;
-      streak.hasFired = true;
+      streak.hasFired = this.#hasFired = true;
       if (!this.engine.isHalted) fire();
     };
     // From here on each takes a millisecond, as in Node.

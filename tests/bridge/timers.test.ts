@@ -135,6 +135,18 @@ test("a timer is cleared by its handle, whoever is calling", async ({ clock }) =
   expect([other.pending, fired]).toEqual([[], []]);
 });
 
+test("an interval of 0 ticks once by itself, and then each millisecond", async ({ clock }) => {
+  const ticks: number[] = [];
+  const timer = setInterval(() => ticks.push(clock.monotonic()), 0);
+  await yieldOnce();
+  await yieldOnce();
+  expect(ticks).toEqual([0]);
+  await clock.advance(2);
+  clearInterval(timer);
+  await clock.advance(2);
+  expect(ticks).toEqual([0, 1, 2]);
+});
+
 test("a callback that throws is a problem", async ({ journal }) => {
   setTimeout(() => JSON.parse("{"));
   await yieldOnce();
