@@ -48,7 +48,7 @@ export {
 export { describeProblems, Problem, type ProblemKind } from "./pipeline/problems.js";
 export { MOCK_PROTOCOL, recordedFunction } from "./pipeline/recorded-function.js";
 export { type Route, type RouteRule, RouteTable } from "./pipeline/route-table.js";
-export { isThisMachine } from "./pipeline/seal-rules.js";
+export { isThisMachine, sendInMemory } from "./pipeline/seal-rules.js";
 export type { Script } from "./pipeline/script.js";
 export { showCall } from "./pipeline/show-call.js";
 export { delayGate, type Held } from "./pipeline/waits.js";

@@ -59,6 +59,18 @@ export function reportLookup(name: string): void {
 /** Fetch gets these as a 403, because a port's clients would spend real seconds retrying a failed connection. */
 export const portsRefusals: WeakSet<Problem> = new WeakSet();
 
+let isInMemory = false;
+
+/** Runs `send`, which makes a request at once for a connection in memory, so that it is not judged as a real one. */
+export function sendInMemory(send: () => void): void {
+  isInMemory = true;
+  try {
+    send();
+  } finally {
+    isInMemory = false;
+  }
+}
+
 /** Judges an HTTP request. One to another machine is left to be refused when it connects. */
 export function refuseRequest(
   method: string,
@@ -67,7 +79,7 @@ export function refuseRequest(
   userAgent: unknown,
   server = URL.parse(origin)?.hostname ?? "",
 ): Problem | undefined {
-  const engines = sealers();
+  const engines = isInMemory ? [] : sealers();
   // A proxy is given the whole URL, or for a tunnel, the host.
   const url =
     engines.length > 0 &&

@@ -182,7 +182,10 @@ export function watchConnections(): void {
   subscribe("net.server.socket", (message) => noteAccepted((message as { socket: Socket }).socket));
   subscribe("undici:request:create", (message) => noteRealRequest(whileOpen(message as FetchMessage)));
   subscribe("undici:client:sendHeaders", (message) => {
-    use((message as FetchMessage).socket)?.expects(whileOpen(message as FetchMessage));
+    const { socket } = message as FetchMessage;
+    // The bridge's sockets are in memory, and have no port.
+    if (socket.localPort !== undefined || known.has(socket))
+      use(socket)?.expects(whileOpen(message as FetchMessage));
   });
   subscribe("http.client.response.finish", (message) => {
     const { response } = message as { response: IncomingMessage };

@@ -22,10 +22,24 @@ export const isResponse = (value: unknown): value is Response => tagOf(value) ==
 
 let firstResponse: typeof Response | undefined;
 
-/** A server's own Response, such as Hono's, extends the platform's. */
+function canMake(type: typeof Response): boolean {
+  try {
+    return isResponse(new type());
+  } catch {
+    return false;
+  }
+}
+
+/** A server's own Response, such as Hono's, extends the platform's. That of happy-dom extends one that cannot be made. */
 function baseOf(type: typeof Response): typeof Response {
   const parent = Object.getPrototypeOf(type) as typeof Response;
-  return isResponse(parent.prototype) ? baseOf(parent) : type;
+  return isResponse(parent.prototype) && canMake(parent) ? baseOf(parent) : type;
+}
+
+/** The members of a prototype, with those that it inherits from another Response's. */
+function membersOf(prototype: object): PropertyDescriptorMap {
+  if (!isResponse(prototype)) return {};
+  return { ...membersOf(Object.getPrototypeOf(prototype)), ...Object.getOwnPropertyDescriptors(prototype) };
 }
 
 /** The platform's Response as it was at the first use, whatever has replaced it since. */
@@ -92,7 +106,7 @@ class FetchedResponse {
   static #link(): object {
     const { prototype } = FetchedResponse;
     const platform = responseClass();
-    const members = Object.entries(Object.getOwnPropertyDescriptors(platform.prototype));
+    const members = Object.entries(membersOf(platform.prototype));
     for (const [name, { value, enumerable }] of members) {
       const get = function (this: FetchedResponse): unknown {
         return Reflect.get(this.#platform(), name);
@@ -141,6 +155,10 @@ class FetchedResponse {
 
   get headers(): Headers {
     return (this.#headers ??= Object.defineProperties(toHeaders(this.#head.headers), READ_ONLY));
+  }
+
+  get bodyUsed(): boolean {
+    return typeof this.#content === "string" ? this.#wasTaken : this.#content.bodyUsed;
   }
 
   clone(): FetchedResponse {
