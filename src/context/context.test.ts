@@ -52,6 +52,29 @@ describe("in a Stillport test", () => {
     expect([billing.currency, billing.limits.most, refunds.window]).toEqual(["USD", 5, 30]);
   });
 
+  test("a second fake adds to a group of the first", async ({ journal }) => {
+    journal.provide(billing, { refunds: { create: async () => "first" } });
+    journal.provide(billing, { refunds: { list: async () => ["second"] } });
+    expect([await refunds.create("r1"), await refunds.list()]).toEqual(["first", ["second"]]);
+  });
+
+  test("a deleted value is gone, in this test only", () => {
+    expect(Reflect.deleteProperty(billing, "currency")).toBe(true);
+    expect([billing.currency, realOf(billing).currency]).toEqual([undefined, "EUR"]);
+  });
+
+  test("a port that another holds is still itself", async ({ journal }) => {
+    const services = definePort("services", { billing, charge, clock: context.clock });
+    journal.on(billing.charge).resolves("receipt");
+    expect([await services.billing.charge(1), await services.charge(2)]).toEqual(["receipt", "receipt"]);
+    expect(services.clock).toBe(context.clock);
+  });
+
+  test("a spread in withPorts keeps the test's stubs", async ({ journal }) => {
+    journal.on(billing.charge).resolves("receipt");
+    expect(await withPorts({ billing: { ...billing, currency: "USD" } }, () => charge(1))).toBe("receipt");
+  });
+
   test("a spread of the port keeps its methods stubs", ({ journal }) => {
     journal.provide(billing, { ...billing, currency: "USD" });
     expect(() => charge(1)).toThrow("has no answer");
@@ -121,6 +144,24 @@ describe("outside Stillport's tests", () => {
     const ports = createFakePorts({ now: 5 });
     ports.journal.provide(billing, { charge: async () => "fake" });
     expect(await withPorts(ports, async () => [now(), await charge(1)])).toEqual([5, "fake"]);
+  });
+
+  plainTest("a spread of a port can replace it, and keeps what it had", async () => {
+    const changed = { ...billing, refunds: { ...refunds, list: async () => ["changed"] } };
+    const uses = () => Promise.all([charge(1), billing.refunds.create("r1"), billing.refunds.list()]);
+    expect(await withPorts({ billing: changed }, uses)).toEqual(["real 1", "real r1", ["changed"]]);
+  });
+
+  plainTest("each wiring of a spread adds to the last", () => {
+    const trio = definePort("trio", { a: () => "real", b: () => "real", c: () => "real" });
+    wirePorts({ trio: { ...trio, a: () => "first" } });
+    wirePorts({ trio: { ...trio, b: () => "second" } });
+    expect([trio.a(), trio.b(), trio.c()]).toEqual(["first", "second", "real"]);
+  });
+
+  plainTest("a member of a port can replace it", () => {
+    const db = definePort("replicated", { read: () => "primary", replica: { read: () => "replica" } });
+    expect(withPorts({ replicated: db.replica }, () => db.read())).toBe("replica");
   });
 
   plainTest("withPorts lays implementations over the outer ones", async () => {

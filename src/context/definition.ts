@@ -46,6 +46,8 @@ function noteIfBorrowed(scope: Scope, name: string): void {
 export class Definition implements PortDefinition {
   readonly name: string;
   readonly isBuiltIn: boolean;
+  /** Whether `new` has been used on it. Only then do its calls look through their arguments. */
+  hasInstances = false;
   readonly #wiring: Wiring;
   readonly #create: (() => object) | undefined;
   readonly #given: object | undefined;

@@ -1,5 +1,5 @@
-import { ORIGIN, type Origin, testPortsOf } from "../scope/context-port.js";
-import { currentScope, runningHosts } from "../scope/index.js";
+import { type Origin, testPortsOf } from "../scope/context-port.js";
+import { currentScope, runningHosts, SHARED } from "../scope/index.js";
 import { type Definition, isScopeLost, reportLost } from "./definition.js";
 import { blank, createProxy, type Form, formOf, needsHandle } from "./form.js";
 import { divertFields } from "./subclass.js";
@@ -37,6 +37,7 @@ export class Handle implements Origin, ProxyHandler<object> {
       form === "object" && this.#shapeInScope() ? { ...this.proxy } : (this.#peek() ?? `[port ${label}]`),
     );
     handles.set(this.proxy, this);
+    SHARED.origins.set(this.proxy, this);
   }
 
   get isRoot(): boolean {
@@ -45,22 +46,27 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   /** What it stands for in the caller's scope. */
   current(): object {
-    return this.#in(this.#scoped() ?? this.definition.real());
+    return this.within(this.#scoped() ?? this.definition.real());
+  }
+
+  within(implementation: object): object {
+    if (!this.#locate) return implementation;
+    const found = implementation === this.#realIn ? this.#real : this.#locate(implementation);
+    if (found === undefined || found === null)
+      throw new TypeError(`${this.#label} is missing from the implementation that this scope was given.`);
+    return found as object;
   }
 
   get(_shell: object, key: Key, receiver: object): unknown {
     const isOwn = receiver === this.proxy;
-    if (typeof key === "symbol") {
-      if (key === ORIGIN) return isOwn ? this : undefined;
-      if (key === Symbol.hasInstance)
-        return isOwn ? (item: unknown) => this.#isClassOf(item) : Reflect.get(blank, key);
-    }
+    if (typeof key === "symbol" && key === Symbol.hasInstance)
+      return isOwn ? this.#isClassOf.bind(this) : Reflect.get(blank, key);
     const scoped = this.#scoped();
     // `await` asks whatever it is given for `then`, which is no reason to construct a lazy port.
     const implementation =
       scoped ?? (key === "then" ? this.definition.existing : this.definition.available());
     if (!implementation) return this.#unwired(key);
-    const target = this.#in(implementation);
+    const target = this.within(implementation);
     const value: unknown = isOwn ? (target as Record<Key, unknown>)[key] : Reflect.get(target, key, receiver);
     const known = this.#members.get(key);
     if (known && known.#realIn === implementation && known.#real === value) return known.proxy;
@@ -68,7 +74,7 @@ export class Handle implements Origin, ProxyHandler<object> {
     const isPrototype = key === "prototype" && typeof target === "function" && value !== undefined;
     if (!isPrototype && (handles.has(value as object) || !needsHandle(key, value))) {
       if (!scoped && typeof key === "string" && isScopeLost()) this.#checkLostRead(key);
-      return value;
+      return key === "toJSON" ? (value ?? this.#toJSON(target)) : value;
     }
     const isCallable = typeof value === "function" && !isPrototype;
     const canCall = typeof known?.proxy === "function";
@@ -84,44 +90,50 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   apply(_shell: object, self: unknown, args: unknown[]): unknown {
     const implementation = this.#forUse();
-    const fn = this.#in(implementation) as Fn;
+    const fn = this.within(implementation) as Fn;
     if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
+    if (this.definition.hasInstances) args = this.#bare(args, implementation);
     const owner = this.#owner;
     if (!owner || (self !== owner.proxy && self !== undefined))
       return Reflect.apply(fn, handles.get(self as object)?.current() ?? self, args);
-    const target = owner.#in(implementation);
+    const target = owner.within(implementation);
     const result = Reflect.apply(fn, target, args);
     return result === target ? owner.proxy : result;
   }
 
   construct(_shell: object, args: unknown[], newTarget: Function): object {
     const implementation = this.#forUse();
+    this.definition.hasInstances = true;
     // An instance may outlive the scope that made it, so each implementation of the class makes its own.
     const instances = new WeakMap<object, object>();
-    const locate = (of: object): object =>
-      instances.get(of) ?? instances.set(of, Reflect.construct(this.#in(of) as Fn, args) as object).get(of)!;
+    const make = (of: object, type = this.within(of)): object =>
+      Reflect.construct(this.within(of) as Fn, this.#bare(args, of), type as Fn) as object;
+    const locate = (of: object): object => instances.get(of) ?? instances.set(of, make(of)).get(of)!;
     const instance = (form: Form): object =>
       new Handle(this.definition, form, `${this.#label}.prototype`, locate, this).proxy;
     if (newTarget === this.proxy) return instance(formOf(locate(implementation)));
 
-    const made = Reflect.construct(this.#in(implementation) as Fn, args, newTarget) as object;
+    const made = make(implementation, newTarget);
     if (!this.#scoped()) divertFields(made, instance("object"), () => this.#scoped() !== undefined);
     // A stub knows nothing of subclasses.
     return made instanceof newTarget ? made : (Object.create(newTarget.prototype as object) as object);
   }
 
   set(_shell: object, key: Key, value: unknown, receiver: object): boolean {
-    const target = this.#in(this.#forUse());
+    const target = this.within(this.#forUse());
     return Reflect.set(target, key, this.#inward(value), receiver === this.proxy ? target : receiver);
   }
 
   defineProperty(_shell: object, key: Key, descriptor: PropertyDescriptor): boolean {
     const value = "value" in descriptor && { value: this.#inward(descriptor.value) };
-    return Reflect.defineProperty(this.#in(this.#forUse()), key, { ...descriptor, ...value });
+    return Reflect.defineProperty(this.within(this.#forUse()), key, { ...descriptor, ...value });
   }
 
   deleteProperty(_shell: object, key: Key): boolean {
-    return Reflect.deleteProperty(this.#in(this.#forUse()), key);
+    const target = this.within(this.#forUse());
+    if (!Reflect.deleteProperty(target, key)) return false;
+    // What stands in for a port would show the real value again.
+    return !Object.hasOwn(this.#shapeInScope() ?? {}, key) || Reflect.set(target, key, undefined);
   }
 
   has(_shell: object, key: Key): boolean {
@@ -141,6 +153,10 @@ export class Handle implements Origin, ProxyHandler<object> {
     const target = this.#shapeInScope() ?? this.#peek(true);
     // Subclasses inherit from the handle, so the real prototype has to be above it.
     return this.#isPrototype ? target! : Reflect.getPrototypeOf(target ?? {});
+  }
+
+  setPrototypeOf(_shell: object, prototype: object | null): boolean {
+    return Reflect.setPrototypeOf(this.within(this.#forUse()), prototype);
   }
 
   preventExtensions(): never {
@@ -168,19 +184,11 @@ export class Handle implements Origin, ProxyHandler<object> {
   #peek(constructs = false): object | undefined {
     const { definition } = this;
     const implementation = this.#scoped() ?? (constructs ? definition.available() : definition.existing);
-    return implementation && this.#in(implementation);
-  }
-
-  #in(implementation: object): object {
-    if (!this.#locate) return implementation;
-    const found = implementation === this.#realIn ? this.#real : this.#locate(implementation);
-    if (found === undefined || found === null)
-      throw new TypeError(`${this.#label} is missing from the implementation that this scope was given.`);
-    return found as object;
+    return implementation && this.within(implementation);
   }
 
   #addMember(key: Key, form: Form): Handle {
-    const locate: Locate = (implementation) => (this.#in(implementation) as Record<Key, unknown>)[key];
+    const locate: Locate = (implementation) => (this.within(implementation) as Record<Key, unknown>)[key];
     const member = new Handle(this.definition, form, `${this.#label}.${String(key)}`, locate, this);
     this.#members.set(key, member);
     return member;
@@ -200,11 +208,24 @@ export class Handle implements Origin, ProxyHandler<object> {
       throw reportLost(`${this.#label}.${key}`);
   }
 
+  /** A lazy port passes for a function, which JSON would leave out. */
+  #toJSON(target: object): unknown {
+    return typeof this.proxy === "function" && typeof target === "object" ? () => target : undefined;
+  }
+
   #isClassOf(item: unknown): boolean {
     if (handles.has(item as object) && handles.get(item as object)!.#owner === this) return true;
     const { existing } = this.definition;
-    const classes = [this.current(), existing && this.#in(existing)];
+    const classes = [this.current(), existing && this.within(existing)];
     return classes.some((type) => typeof type === "function" && item instanceof type);
+  }
+
+  /** A class's own code gets its instances bare, so that it can read their private fields. */
+  #bare(args: unknown[], implementation: object): unknown[] {
+    return args.map((arg) => {
+      const handle = typeof arg === "object" ? handles.get(arg!) : undefined;
+      return handle?.definition === this.definition ? handle.within(implementation) : arg;
+    });
   }
 
   /** A member that is put back, as a spy's restore does, must not lead to itself. */

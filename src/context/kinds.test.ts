@@ -4,13 +4,13 @@ import { inspect } from "node:util";
 import { Hono } from "hono";
 import { test as plainTest } from "vitest";
 import { describe, expect, test } from "../vitest/index.js";
-import { definePort, logger } from "./index.js";
+import { definePort, logger, withPorts } from "./index.js";
 import * as taxModule from "./kinds.fixture.js";
 
 describe("an object of settings", () => {
   const settings = definePort(
     "settings",
-    Object.freeze({ PORT: 80 as number, BETA: false as boolean, url: new URL("https://a.test") }),
+    Object.freeze({ PORT: 80, BETA: false, url: new URL("https://a.test") }),
   );
 
   test("has one value changed", ({ journal }) => {
@@ -33,6 +33,21 @@ describe("an object of settings", () => {
     expect([settings.BETA, shared.BETA]).toEqual([false, true]);
   });
 
+  test("has getters that see the change", ({ journal }) => {
+    const mode = definePort("mode", {
+      name: "test",
+      get isLive() {
+        return this.name === "live";
+      },
+    });
+    journal.provide(mode, { name: "live" });
+    expect(mode.isLive).toBe(true);
+  });
+
+  plainTest("is written as JSON when it is lazy too", () => {
+    expect(JSON.stringify([definePort.lazy("parsed", () => ({ PORT: 80 }))])).toBe('[{"PORT":80}]');
+  });
+
   plainTest("prints and compares as itself", () => {
     expect(settings).toEqual({ PORT: 80, BETA: false, url: new URL("https://a.test") });
     expect(inspect(settings)).toContain("PORT: 80");
@@ -51,6 +66,29 @@ describe("a module of functions", () => {
   test("can be the real one", ({ journal }) => {
     journal.provide(tax, tax);
     expect(withTax(100)).toBe(120);
+  });
+});
+
+describe("a collection in a port", () => {
+  const sizes = [{ cents: 1 }];
+  const channel = { name: "sms", send: (): string => "real" };
+  const notify = definePort("notify", {
+    sizes,
+    list: [channel],
+    byName: new Map([["sms", channel]]),
+    hooks: new Set([channel.send]),
+  });
+
+  test("holds stubs in place of clients and functions", ({ journal }) => {
+    const sends = [notify.list[0]!.send, notify.byName.get("sms")!.send, ...notify.hooks];
+    sends.forEach((send, index) => journal.on(send).returns(`stub ${index}`));
+    expect(sends.map((send) => send())).toEqual(["stub 0", "stub 1", "stub 2"]);
+    expect([notify.list[0]!.name, notify.hooks.size]).toEqual(["sms", 1]);
+    expect(notify.list).toBe(notify.list);
+  });
+
+  test("stays real if it holds data", () => {
+    expect(notify.sizes).toBe(sizes);
   });
 });
 
@@ -90,6 +128,11 @@ describe("a client that makes its methods up", () => {
   test("is a stub all the same", ({ journal }) => {
     journal.on(rpc.users.list).returns("stub");
     expect(takenAtImport.list()).toBe("stub");
+  });
+
+  plainTest("can be wired, even if it answers to symbols", () => {
+    const anything = new Proxy({}, { get: () => () => "wired" });
+    expect(withPorts({ rpc: anything }, () => Reflect.get(rpc, "ping")())).toBe("wired");
   });
 });
 
@@ -169,6 +212,58 @@ describe("a class", () => {
       newsletter instanceof RealMailer,
     ]).toEqual([true, true, true]);
     expect([new RealMailer("k") instanceof Mailer, singleton instanceof Newsletter]).toEqual([true, false]);
+  });
+});
+
+describe("a class with private fields", () => {
+  class RealCursor {
+    readonly #at: number;
+    constructor(from: number | RealCursor) {
+      this.#at = typeof from === "number" ? from : from.#at;
+    }
+    get at(): number {
+      return this.#at;
+    }
+    distanceTo(other: RealCursor): number {
+      return other.#at - this.#at;
+    }
+    async *[Symbol.asyncIterator](): AsyncGenerator<string> {
+      yield "real";
+    }
+  }
+  const Cursor = definePort("Cursor", RealCursor);
+
+  plainTest("reads those of an instance that it is handed", () => {
+    expect(new Cursor(new Cursor(1)).distanceTo(new Cursor(3))).toBe(2);
+  });
+
+  test("reads them when it is recorded too", ({ journal }) => {
+    journal.provide(Cursor, Cursor);
+    const end = new Cursor(3);
+    expect(new Cursor(1).distanceTo(end)).toBe(2);
+    expect(Cursor.prototype.distanceTo).toHaveBeenCalledWith(end);
+  });
+
+  test("as a stub, is scripted for an instance that it is handed", ({ journal }) => {
+    const end = new Cursor(3);
+    journal.on(Cursor.prototype.distanceTo).when(end).returns(7);
+    expect(new Cursor(1).distanceTo(end)).toBe(7);
+    expect(Cursor.prototype.distanceTo).toHaveBeenCalledWith(end);
+  });
+
+  test("as a stub, runs no getter, and says that it lacks the value", ({ journal }) => {
+    expect(() => `${new Cursor(1).at}`).toThrow("Cursor.prototype.at was used as text");
+    expect(() => `${Reflect.get(new Cursor(1).at as never, "x")}`).toThrow("Cursor.prototype.at.x was used");
+    expect(journal.takeProblems()).toHaveLength(2);
+  });
+
+  test("as a stub, is iterated as the test says", async ({ journal }) => {
+    journal.on(Cursor.prototype[Symbol.asyncIterator]).answers(async function* () {
+      yield "stub";
+    });
+    const rows: string[] = [];
+    for await (const row of new Cursor(1)) rows.push(row);
+    expect(rows).toEqual(["stub"]);
   });
 });
 

@@ -1,8 +1,5 @@
 /** What context ports and a test's journal know of each other. It imports no Node module. */
-import type { ScopeHost } from "./index.js";
-
-/** Marks a context port, or a member of one. Shared between copies of the package. */
-export const ORIGIN: unique symbol = Symbol.for("stillport.origin");
+import { type ScopeHost, SHARED } from "./index.js";
 
 /** Marks a journal; the value is its `TestPorts`. */
 export const TEST_PORTS: unique symbol = Symbol.for("stillport.testPorts");
@@ -24,6 +21,8 @@ export interface Origin {
   readonly definition: PortDefinition;
   /** It is the port itself. */
   readonly isRoot: boolean;
+  /** What it stands for in one implementation of the port. */
+  within(implementation: object): object;
 }
 
 /** One test's side of every context port. */
@@ -40,8 +39,34 @@ export interface TestPorts {
   noteBorrowed(name: string, test: string): void;
 }
 
+/** It asks `value` nothing, since a client that makes its members up would answer. */
 export function originOf(value: unknown): Origin | undefined {
-  return (value as { [ORIGIN]?: Origin } | null | undefined)?.[ORIGIN];
+  return SHARED.origins.get(value as object) as Origin | undefined;
+}
+
+/**
+ * A spread of a port holds the port's own members, which would lead back to themselves if it became the
+ * implementation. This gives `literal` with each one replaced, or left out if `replace` gives undefined.
+ */
+export function replaceOwnMembers(
+  literal: object,
+  name: string,
+  replace: (member: Origin) => object | undefined,
+  depth = 3,
+): object {
+  if (depth === 0 || Object.getPrototypeOf(literal) !== Object.prototype) return literal;
+  const fields = Object.getOwnPropertyDescriptors(literal);
+  let hasChanged = false;
+  for (const [key, field] of Object.entries(fields)) {
+    const value = field.value as object;
+    if (Object(value) !== value) continue;
+    const origin = originOf(value);
+    if (!origin) field.value = replaceOwnMembers(value, name, replace, depth - 1);
+    else if (origin.definition.name === name) field.value = replace(origin);
+    if (!field.value) delete fields[key];
+    hasChanged ||= field.value !== value;
+  }
+  return hasChanged ? Object.defineProperties({}, fields) : literal;
 }
 
 /** The `TestPorts` of a set of fakes. */

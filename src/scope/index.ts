@@ -31,12 +31,19 @@ interface Shared {
   storage: AsyncLocalStorage<Scope | undefined> | undefined;
   readonly running: Set<ScopeHost>;
   readonly watchers: Set<TestWatcher>;
+  /** The `Origin` of each context port, and of each member of one. */
+  readonly origins: WeakMap<object, object>;
 }
 
 const SLOT = Symbol.for("stillport.scope");
 
 function share(): Shared {
-  const value: Shared = { storage: undefined, running: new Set(), watchers: new Set() };
+  const value: Shared = {
+    storage: undefined,
+    running: new Set(),
+    watchers: new Set(),
+    origins: new WeakMap(),
+  };
   if (!(SLOT in globalThis)) Object.defineProperty(globalThis, SLOT, { value });
   return Reflect.get(globalThis, SLOT) as Shared;
 }

@@ -1,4 +1,4 @@
-import type { IsEqual } from "type-fest";
+import type { IsEqual, IsUnion } from "type-fest";
 import type { Call } from "../pipeline/call.js";
 import type { Expected } from "../values/match.js";
 import type { Held } from "../pipeline/waits.js";
@@ -54,10 +54,38 @@ type Resolved<R> = unknown extends R
       : never;
 type Returned<R> = R extends Promise<unknown> ? never : R;
 
-/** A function that can answer the calls to `F`, with no need to repeat its overloads or type parameters. */
-export type AnswerOf<F> = (
-  ...args: Args<F>
-) => Result<F> | ([Resolved<Result<F>>] extends [never] ? never : Promise<Resolved<Result<F>>>);
+type Including = { include: unknown } | { with: unknown; columns: unknown };
+
+type WithRelations<R> = R extends readonly (infer Row)[]
+  ? WithRelations<Row>[]
+  : R extends object
+    ? R & Record<string, unknown>
+    : R;
+
+/** A query that takes Prisma's `include` or Drizzle's `with` may give more than its model's columns. */
+type Answer<F> = [Extract<Required<Args<F>[0]>, Including>] extends [never]
+  ? Resolved<Result<F>>
+  : Resolved<Result<F>> | WithRelations<Resolved<Result<F>>>;
+
+type At<A, Index extends number> = A extends unknown[]
+  ? `${Index}` extends keyof A
+    ? A[Index]
+    : number extends A["length"]
+      ? A[number]
+      : undefined
+  : never;
+
+/** Overloads as one list, since a function must name every parameter to fit a union of lists. */
+type Merged<A extends unknown[]> =
+  true extends IsUnion<A> ? [At<A, 0>, At<A, 1>, At<A, 2>, At<A, 3>, At<A, 4>, At<A, 5>] : A;
+
+/**
+ * A function that can answer the calls to `F`, with no need to repeat its overloads or type parameters.
+ * It is declared as a method, so that it may take less than `F` does, as in a class that implements `F`.
+ */
+export type AnswerOf<F> = {
+  answer(...args: Merged<Args<F>>): Result<F> | ([Answer<F>] extends [never] ? never : Promise<Answer<F>>);
+}["answer"];
 
 /** A call to the method `F`. */
 export type CallOf<F> = Call<Args<F>, Awaited<Result<F>>>;
@@ -90,7 +118,7 @@ interface SyncControls<F> {
 
 interface AsyncControls<F> {
   /** Resolves with this value on a later turn, in place of the method. */
-  resolves(...script: ValueAndTimes<Resolved<Result<F>>>): Controls<F>;
+  resolves(...script: ValueAndTimes<Answer<F>>): Controls<F>;
   /** Rejects on a later turn. */
   rejects(error: unknown, options?: Times & AfterEffect): Controls<F>;
   /**

@@ -1,3 +1,4 @@
+import type { IsUnion, LiteralToPrimitive, Primitive } from "type-fest";
 import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
 
 type Callable = AnyFunction | AnyConstructor;
@@ -52,9 +53,24 @@ type DataKey<T> = keyof {
 // Where the looser form covers the method, it stands alone, so that parameters need no annotations.
 type GivenMethod<F> = F extends AnswerOf<F> ? AnswerOf<F> : F | AnswerOf<F>;
 
+/** The type of a constant is its one value, and a test may want another. A union of values is a choice, and stays. */
+type Widened<T, Depth extends number> = true extends IsUnion<T> | (Depth extends 0 ? true : false)
+  ? T
+  : T extends Primitive
+    ? LiteralToPrimitive<T>
+    : T extends readonly (infer Item)[]
+      ? number extends T["length"]
+        ? T
+        : readonly (Item extends Primitive ? LiteralToPrimitive<Item> : Widened<Item, Less[Depth]>)[]
+      : T extends BuiltIn | Callable
+        ? T
+        : { [K in keyof T]: Widened<T[K], Less[Depth]> };
+
 type GivenMember<T, IsWhole> = [NonNullable<T>] extends [AnyFunction]
   ? GivenMethod<NonNullable<T>> | Extract<T, null | undefined>
-  : T | (T extends BuiltIn ? never : true extends HasMethod<T, 3> ? Given<T, IsWhole> : never);
+  : | T
+    | (T extends BuiltIn ? never : true extends HasMethod<T, 3> ? Given<T, IsWhole> : never)
+    | (IsWhole extends true ? never : true extends HasMethod<T, 3> ? never : Widened<T, 4>);
 
 /**
  * The members that a stub is given. Methods may be left out, and a group of them, such as `db.users`, may

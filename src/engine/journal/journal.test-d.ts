@@ -96,3 +96,39 @@ test("a query builder can be answered, and a list cannot", () => {
   // @ts-expect-error -- ids is synchronous
   journal.on(db.ids).resolves([1]);
 });
+
+test("a query that can include relations takes a wider row, and no wrong one", () => {
+  type Row = { id: number; name: string };
+  const db = journal.stub<{ findMany(args?: { include?: object }): Promise<Row[]>; first(): Promise<Row> }>(
+    "db",
+  );
+  journal.on(db.findMany).resolves([{ id: 1, name: "Ada", posts: [] }]);
+  // @ts-expect-error -- a name is a string
+  journal.on(db.findMany).resolves([{ id: 1, name: 2, posts: [] }]);
+  // @ts-expect-error -- the name is missing
+  journal.on(db.findMany).resolves([{ id: 1, nmae: "Ada" }]);
+  // @ts-expect-error -- this one includes nothing
+  journal.on(db.first).resolves({ id: 1, name: "Ada", posts: [] });
+});
+
+test("an answer to an overloaded method names only the parameters that it uses", () => {
+  const db = journal.stub<{
+    transaction(queries: number[], options?: { timeout: number }): Promise<number>;
+    transaction(work: () => number, options?: { maxWait: number }): Promise<number>;
+  }>("db");
+  journal.on(db.transaction).answers(async (work) => (Array.isArray(work) ? work.length : work()));
+  journal.on(db.transaction).answers(async (work: () => number) => work());
+  // @ts-expect-error -- no overload takes text
+  journal.on(db.transaction).answers(async (work: string) => work.length);
+});
+
+test("a constant can be given another value of its kind, and a choice only one of its own", () => {
+  const settings = { PORT: 80, db: { hosts: ["a"], ssl: true }, mode: "test" as "test" | "live" } as const;
+  journal.provide(settings, { PORT: 81, db: { hosts: [], ssl: false }, mode: "live" });
+  // @ts-expect-error -- a port is a number
+  journal.provide(settings, { PORT: "81" });
+  // @ts-expect-error -- there is no such mode
+  journal.provide(settings, { mode: "lvie" });
+  // @ts-expect-error -- a value is replaced whole
+  journal.provide(settings, { db: { ssl: false } });
+});

@@ -1,4 +1,10 @@
-import { hasBehaviour, originOf, type PortDefinition, type TestPorts } from "../../scope/context-port.js";
+import {
+  hasBehaviour,
+  originOf,
+  replaceOwnMembers,
+  type PortDefinition,
+  type TestPorts,
+} from "../../scope/context-port.js";
 import type { Engine } from "../pipeline/engine.js";
 import { Port } from "../pipeline/port.js";
 import { isPlainObject } from "../values/objects.js";
@@ -28,25 +34,20 @@ interface Slot {
   standIn: object;
 }
 
-/** A spread of the port holds its own methods, which are not fakes: they would lead back to themselves. */
-function withoutOwnMembers(fake: object, definition: PortDefinition, depth = 3): object {
-  if (depth === 0 || !isPlainObject(fake)) return fake;
-  const fields = Object.getOwnPropertyDescriptors(fake);
-  let hasChanged = false;
-  for (const [key, field] of Object.entries(fields)) {
-    const value = field.value as object;
-    if (originOf(value)?.definition === definition) delete fields[key];
-    else field.value &&= withoutOwnMembers(value, definition, depth - 1);
-    hasChanged ||= fields[key]?.value !== value;
-  }
-  return hasChanged ? Object.defineProperties({}, fields) : fake;
-}
-
-/** Members add to those that were provided before. Settings are copied, so that no assignment outlives the test. */
-function over(earlier: object | undefined, fake: object): object {
+/**
+ * Members add to those that were provided before, and so do those of a group of methods. Settings are
+ * copied, so that no assignment outlives the test.
+ */
+function over(earlier: unknown, fake: object, depth = 3): object {
   if (!isPlainObject(fake) || (!isPlainObject(earlier) && hasBehaviour(fake))) return fake;
-  const layers = isPlainObject(earlier) ? [earlier, fake] : [fake];
-  return Object.defineProperties({}, Object.assign({}, ...layers.map(Object.getOwnPropertyDescriptors)));
+  const before = isPlainObject(earlier) ? Object.getOwnPropertyDescriptors(earlier) : {};
+  const fields = Object.getOwnPropertyDescriptors(fake);
+  for (const [key, field] of Object.entries(fields)) {
+    const group: unknown = before[key]?.value;
+    if (depth > 1 && group !== field.value && hasBehaviour(field.value) && !originOf(field.value))
+      field.value = over(group, field.value, depth - 1);
+  }
+  return Object.defineProperties({}, { ...before, ...fields });
 }
 
 /** What one test has in place of the ports from `definePort`. */
@@ -92,7 +93,12 @@ export class ProvidedPorts implements TestPorts {
       throw new TypeError(`journal.provide(${name}, …) takes an object, a function or a class as the fake.`);
     const slot = this.#slotOf(definition) ?? this.#open(definition);
     const given =
-      fake === port ? definition.real() : over(slot.fake, withoutOwnMembers(fake as object, definition));
+      fake === port
+        ? definition.real()
+        : over(
+            slot.fake,
+            replaceOwnMembers(fake as object, name, () => undefined),
+          );
     if (options !== undefined) slot.options = options;
     this.#fill(slot, given, slot.options, fake === port);
     slot.fake = given;

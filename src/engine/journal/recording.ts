@@ -123,8 +123,7 @@ export class Recording {
         if (method && Object.hasOwn(MOCK_PROTOCOL, key))
           return Reflect.get(MOCK_PROTOCOL, key, proxy) as unknown;
         const value: unknown = Reflect.get(target, key, self);
-        if (value === undefined && missing && typeof key === "string" && !(key in target))
-          return missing.read(path, key);
+        if (value === undefined && missing && !(key in target)) return missing.read(path, key, proxy);
         if (typeof value !== "function" && !isObject(value)) return value;
         const known = members.get(key);
         if (known?.of === value) return known.as;

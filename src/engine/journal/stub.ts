@@ -54,9 +54,9 @@ export class MissingMembers implements Leftover {
     recording.port.engine.problems.watch(this);
   }
 
-  /** The member `key` of the group at `path`. */
-  read(path: string, key: string): object | undefined {
-    if (isProbed(key)) return undefined;
+  /** The member `key` of the group at `path`, which users hold as `_standIn`. */
+  read(path: string, key: Key, _standIn?: object): object | undefined {
+    if (typeof key === "symbol" || isProbed(key)) return undefined;
     const name = memberName(path, key);
     if (!this.#byPath.has(name) && !this.#names.get(path)?.push(key)) this.#names.set(path, [key]);
     return this.at(name);

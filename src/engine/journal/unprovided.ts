@@ -1,7 +1,8 @@
 import { types } from "node:util";
-import { hasBehaviour } from "../../scope/context-port.js";
+import { hasBehaviour, originOf } from "../../scope/context-port.js";
 import { methodOf } from "../pipeline/port.js";
-import { memberName } from "./forwarding.js";
+import { isPlainObject } from "../values/objects.js";
+import { type Key, memberName } from "./forwarding.js";
 import type { Recording } from "./recording.js";
 import { MissingMembers } from "./stub.js";
 
@@ -11,6 +12,23 @@ export class Unprovided {
   toString(): string {
     return "[object Object]";
   }
+}
+
+/** The methods that `for await` and `using` call. Printers and equality checks call the other symbols' too. */
+const CALLED_BY_SYNTAX = new Map<Key, string>(
+  (["asyncIterator", "dispose", "asyncDispose"] as const).map((name) => [Symbol[name], `[Symbol.${name}]`]),
+);
+
+type Collection = unknown[] | Map<unknown, unknown> | Set<unknown>;
+
+const isCollection = (value: unknown): value is Collection =>
+  Array.isArray(value) || types.isMap(value) || types.isSet(value);
+
+/** An instance's fields are not on its class, and its getters need those fields. */
+function isKnownToClass(prototype: object | null, key: Key): boolean {
+  if (!prototype) return false;
+  const member = Object.getOwnPropertyDescriptor(prototype, key);
+  return member ? "value" in member : isKnownToClass(Object.getPrototypeOf(prototype) as object | null, key);
 }
 
 /**
@@ -31,36 +49,64 @@ export class UnprovidedMembers extends MissingMembers {
     if (real) this.#real.set("", real);
   }
 
-  override read(path: string, key: string): object | undefined {
-    const owner = this.#realAt(path);
-    // The fields of an instance are not on its class.
-    if (!owner || (/(?:^|\.)prototype$/.test(path) && !(key in owner)))
-      return this.isWhole ? undefined : super.read(path, key);
-    const value: unknown = Reflect.get(owner, key);
-    const name = memberName(path, key);
-    const isGroup = key === "prototype" || (types.isProxy(value) && !Array.isArray(value));
-    if (!hasBehaviour(value) && !(isGroup && value)) return value as object | undefined;
-    this.#real.set(name, value as object);
-    if (typeof value === "function") {
-      const stub = this.at(name);
-      // This marks it as a method, which may be read and never called.
-      methodOf(stub);
-      return stub;
-    }
-    if (!this.#groups.has(name)) this.#groups.set(name, this.#recording.standIn(name, new Unprovided()));
-    return this.#groups.get(name);
+  override read(path: string, key: Key, standIn?: object): object | undefined {
+    const word = typeof key === "string" ? key : CALLED_BY_SYNTAX.get(key);
+    if (word === undefined) return undefined;
+    const owner = this.#ownerOf(path, key);
+    if (!owner) return this.isWhole ? undefined : super.read(path, key);
+    // A literal has no private fields, so its getters can run on the stand-in, and see what the test gave.
+    const isLiteral = isPlainObject(owner) && !types.isProxy(owner);
+    const value: unknown = Reflect.get(owner, key, (isLiteral && standIn) || owner);
+    return this.#inPlaceOf(value, memberName(path, word), key === "prototype") as object | undefined;
   }
 
   override keysAt(path: string): string[] {
     return [...Object.keys(this.#realAt(path) ?? {}), ...super.keysAt(path)];
   }
 
+  /** What the test gets for the real `value` at `path`. */
+  #inPlaceOf(value: unknown, path: string, isPrototype = false): unknown {
+    // Another port, or what a getter took from the stand-in, follows the test already.
+    if (originOf(value) || this.#recording.border.originalOf(value) !== value) return value;
+    if (isCollection(value)) {
+      if (this.#real.get(path) !== value) this.#groups.set(path, this.#withStubs(value, path));
+      return this.#groups.get(path);
+    }
+    if (!hasBehaviour(value) && !(value && (isPrototype || types.isProxy(value)))) return value;
+    this.#real.set(path, value as object);
+    if (typeof value === "function") {
+      const stub = this.at(path);
+      // This marks it as a method, which may be read and never called.
+      methodOf(stub);
+      return stub;
+    }
+    if (!this.#groups.has(path)) this.#groups.set(path, this.#recording.standIn(path, new Unprovided()));
+    return this.#groups.get(path);
+  }
+
+  /** A collection of clients or handlers is copied, with a stub for each. One of data stays as it is. */
+  #withStubs(real: Collection, path: string): Collection {
+    this.#real.set(path, real);
+    const items = [...real.values()];
+    if (!items.some(hasBehaviour)) return real;
+    const stubs = items.map((item, index) => this.#inPlaceOf(item, `${path}[${index}]`));
+    if (real instanceof Map) return new Map([...real.keys()].map((key, index) => [key, stubs[index]]));
+    return real instanceof Set ? new Set(stubs) : stubs;
+  }
+
+  /** The real object at `path`, if it can tell what its member `key` is. */
+  #ownerOf(path: string, key: Key): object | undefined {
+    const owner = this.#realAt(path);
+    return owner && /(?:^|\.)prototype$/.test(path) && !isKnownToClass(owner, key) ? undefined : owner;
+  }
+
   /** A group that was provided in part is reached without a `read`, so its real side is found from its owner's. */
   #realAt(path: string): object | undefined {
     if (this.#real.has(path) || path === "") return this.#real.get(path);
     const dot = path.lastIndexOf(".");
-    const owner = this.#realAt(path.slice(0, Math.max(dot, 0)));
-    const value: unknown = owner && Reflect.get(owner, path.slice(dot + 1));
+    const key = path.slice(dot + 1);
+    const owner = this.#ownerOf(path.slice(0, Math.max(dot, 0)), key);
+    const value: unknown = owner && Reflect.get(owner, key);
     return Object(value) === value ? (value as object) : undefined;
   }
 }
