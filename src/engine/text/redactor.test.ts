@@ -21,6 +21,12 @@ test.for([
   expect(mask(text!)).toBe(masked);
 });
 
+test("leaves nothing of a secret that begins with another, or overlaps it", () => {
+  const redactor = new Redactor();
+  for (const secret of ["hunter2", "hunter2-and-more", "more-still"]) redactor.add(secret);
+  expect(redactor.mask("a hunter2-and-more-still b hunter2")).toBe("a *** b ***");
+});
+
 test.for(["Basic training", "Bearer of news", "sk-learning-rate", "?monkey=1", "https://ada@a.test/"])(
   "leaves %s",
   (text) => {

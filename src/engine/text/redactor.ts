@@ -70,6 +70,8 @@ type Variables = Readonly<Record<string, string | undefined>>;
  */
 export class Redactor {
   readonly #known = new Set<string>();
+  /** The lengths of the known secrets, by how they begin, so that the time to mask does not grow with their number. */
+  readonly #lengths = new Map<string, Set<number>>();
   #knowsEnvironment = false;
 
   /** How many forms of secrets it has been told. Text that was masked before this grew may show one. */
@@ -80,11 +82,16 @@ export class Redactor {
   /** Masks this value wherever it appears, plain, escaped or URL-encoded, from now on. */
   add(value: string): void {
     if (value.length < SHORTEST_SECRET || this.#known.has(value)) return;
-    this.#known
-      .add(value)
-      .add(JSON.stringify(value).slice(1, -1))
-      .add(new URLSearchParams({ "": value }).toString().slice(1))
-      .add(encodeURIComponent(Buffer.from(value).toString()));
+    for (const form of [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      new URLSearchParams({ "": value }).toString().slice(1),
+      encodeURIComponent(Buffer.from(value).toString()),
+    ]) {
+      const start = form.slice(0, SHORTEST_SECRET);
+      this.#known.add(form);
+      this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(form.length));
+    }
   }
 
   /** Learns the secrets among environment variables: by name, by look, and the passwords in URLs. */
@@ -115,9 +122,23 @@ export class Redactor {
 
   readonly mask = (text: string): string => {
     if (!this.#knowsEnvironment) this.addEnvironment();
-    for (const secret of this.#known) text = text.replaceAll(secret, MASK);
-    return maskPatterns(text);
+    return maskPatterns(this.#known.size > 0 ? this.#maskKnown(text) : text);
   };
+
+  /** Secrets that overlap become one mask, so that a short one leaves nothing of a longer one. */
+  #maskKnown(text: string): string {
+    let [masked, end] = ["", 0];
+    for (let at = 0; at + SHORTEST_SECRET <= text.length; at++) {
+      const lengths = this.#lengths.get(text.slice(at, at + SHORTEST_SECRET));
+      if (!lengths) continue;
+      for (const length of lengths) {
+        if (at + length <= end || !this.#known.has(text.slice(at, at + length))) continue;
+        if (at >= end) masked += text.slice(end, at) + MASK;
+        end = at + length;
+      }
+    }
+    return masked + text.slice(end);
+  }
 }
 
 function maskPatterns(text: string): string {

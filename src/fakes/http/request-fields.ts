@@ -67,12 +67,12 @@ export function inFull(request: RecordedRequest, wanted: Fields): Fields {
 
 /** Whether `request` has all that `when` states. Other fields and headers do not count. */
 export function hasFieldsOf(when: Fields, request: RecordedRequest): boolean {
-  const found = inFull(request, when);
-  const has = (wanted: Fields, fields: Fields): boolean =>
-    Object.entries(wanted).every(([name, value]) =>
-      name === "headers" && fields === found && isPlainObject(value) && !isPattern(value)
-        ? has(value, found["headers"] as Fields)
-        : matches(value, fields[name]),
-    );
-  return has(when, found);
+  let found: Fields | undefined;
+  return Object.entries(when).every(([name, value]) => {
+    // Many routes for one URL usually differ in their JSON, which needs none of the other forms.
+    const actual = name === "json" ? request.json : (found ??= inFull(request, when))[name];
+    return name === "headers" && isPlainObject(value) && !isPattern(value)
+      ? Object.entries(value).every(([header, wanted]) => matches(wanted, (actual as Fields)[header]))
+      : matches(value, actual);
+  });
 }
