@@ -48,8 +48,13 @@ const NO_VALUE = Object.freeze({ ok: true, value: undefined } as const);
 
 /** The outcome of a call that gave `value`. */
 export function success(value: Snapshot<unknown>): Outcome {
-  if (!(value instanceof Kept)) return value === undefined ? NO_VALUE : { ok: true, value };
-  return Object.defineProperty({ ok: true }, "value", { get: value.read, enumerable: true }) as Outcome;
+  if (value === undefined) return NO_VALUE;
+  // V8 learns to put a filled literal in old space, where a dead outcome would keep all its fakes alive.
+  const outcome: { ok?: true; value?: unknown } = {};
+  outcome.ok = true;
+  if (value instanceof Kept) Object.defineProperty(outcome, "value", { get: value.read, enumerable: true });
+  else outcome.value = value;
+  return outcome as Outcome;
 }
 
 /** A call, with what only the engine needs kept out of equality checks and diffs. */
