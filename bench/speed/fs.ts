@@ -1,3 +1,4 @@
+import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { FileSystem } from "stillport";
 import { type Act, list, repeat, same, type Workloads } from "../workload.ts";
@@ -53,6 +54,30 @@ function streams(count: number, fs: SyncFs & Pick<FileSystem, `create${"Read" | 
   });
 }
 
+/** The same pipe with no file system: Node's streams over callbacks that answer on the next tick. */
+function bareStreams(count: number, storesCopy: boolean): Act {
+  const stored: Buffer[] = [];
+  return repeat(count, async () => {
+    let [read, written] = [0, 0];
+    const fs = {
+      open: (_path: string, _flags: string, _mode: number, done: Function) => process.nextTick(done, null, 3),
+      close: (_fd: number, done: Function) => process.nextTick(done, null),
+      read(_fd: number, buffer: Buffer, _offset: number, length: number, _at: unknown, done: Function) {
+        const size = Math.min(length, 1e6 - read);
+        read += size;
+        process.nextTick(done, null, size, buffer);
+      },
+      write(_fd: number, buffer: Buffer, _offset: number, length: number, _at: unknown, done: Function) {
+        written += length;
+        if (storesCopy) stored.push(Buffer.from(buffer));
+        process.nextTick(done, null, length, buffer);
+      },
+    };
+    await pipeline(createReadStream("/source", { fs }), createWriteStream("/copy", { fs }));
+    same(written, 1e6);
+  });
+}
+
 /** Opens a file, writes ten records, reads one back and closes it at each step. */
 function handles(count: number, fs: Pick<FileSystem, "open">): Act {
   const [record, room] = [Buffer.from(TEXT), Buffer.alloc(TEXT.length)];
@@ -82,6 +107,8 @@ export const workloads: Workloads = {
   "tree memfs": async (count) => tree(count, await theirs()),
   "streams Stillport": async (count) => streams(count, await ours()),
   "streams memfs": async (count) => streams(count, await theirs()),
+  "streams floor: Node's streams, storing nothing": (count) => bareStreams(count, false),
+  "streams floor: Node's streams, storing one copy": (count) => bareStreams(count, true),
   "handles Stillport": async (count) => handles(count, await ours()),
   "handles memfs": async (count) => handles(count, (await theirs()).promises),
 };
