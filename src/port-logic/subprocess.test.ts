@@ -22,6 +22,10 @@ describe("an option", () => {
     expect(() => toLaunch("run", "ls", [], options as never)).toThrow(wanted);
   });
 
+  test("that is an empty cwd counts as none, for runSync as for run", () => {
+    expect(toLaunch("runSync", "ls", [], { cwd: "" })).toMatchObject({ cwd: undefined, hasOwnCwd: false });
+  });
+
   test("that only an async call can honour is refused by runSync", () => {
     expect(() => toLaunch("runSync", "ls", [], { killSignal: "SIGKILL" })).toThrow("killSignal");
   });

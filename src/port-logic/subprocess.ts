@@ -99,7 +99,8 @@ export function toLaunch(
     method,
     command,
     args: [...args],
-    cwd,
+    // Node's `spawn` takes an empty `cwd` for none, and its `spawnSync` fails on one.
+    cwd: cwd || undefined,
     hasOwnCwd: Boolean(cwd),
     stdio,
     timeout: Math.ceil(timeout),
