@@ -164,3 +164,13 @@ test.for([
   const [name, words] = getSystemErrorMap().get(-errnoOf(code))!;
   expect(systemError(code, "open").message).toBe(`${name}: ${words}, open`);
 });
+
+test("glob's one fault is to find nothing, as Node's does on a disk that fails", async () => {
+  const engine = new Engine({ now: 0, seed: 1 });
+  const fs = createFakeFs(engine, () => "/", FILES, undefined, undefined, { node: "24.0.0", uv: "1.52.0" });
+  expect(fs.globSync("d/*")).toEqual(["d/a", "d/b"]);
+  engine.attach({
+    gate: (call) => ({ isAsync: false, pass: call.owner.port.traits.faults!(call)[0]!.strike }),
+  });
+  expect([fs.globSync("d/*"), await fs.glob("d/*").next()]).toEqual([[], { done: true, value: undefined }]);
+});

@@ -16,6 +16,13 @@ const FAILED_CLOSE = failsAfter("failed-close", "the file was written, and closi
 );
 const TOO_MANY = ["too-many-open-files", "the process had too many files open"] as const;
 
+/** Node's `glob` never fails: it takes a directory that it cannot read for an empty one. */
+const NO_MATCHES: Fault = {
+  name: "no-matches",
+  description: "the disk could not be reached, which glob reports as no matches",
+  strike: (proceed, call) => proceed([[], call.args[1]]),
+};
+
 type Words = readonly [name: string, description: string];
 
 /** The system call that meets a failing disk, for methods that can suffer nothing else. */
@@ -115,6 +122,7 @@ function rmFaults(disk: Disk, isSync: boolean, path: string, options: unknown): 
 function faultsOn(disk: Disk, { method, args }: Call): Fault[] {
   const name = method.replace(/Sync$/, "");
   if ((ON_DESCRIPTORS as readonly string[]).includes(name)) return faultsOnDescriptor(disk, name, args[0]);
+  if (name === "glob") return [NO_MATCHES];
   const isOpen = name.endsWith("File") && isOpenFile(name !== method, args[0]);
   const path = isOpen ? "" : readPath(args[0]);
   const fails = (words: Words, code: Code, syscall: string, dest?: string): Fault =>
