@@ -1,4 +1,4 @@
-/** The part of the fs contract that covers handles, descriptors, streams, hard links, `cp` and `watch`. */
+/** The part of the fs contract that covers handles, descriptors, streams, hard links, `cp`, `watch` and `glob`. */
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -9,7 +9,23 @@ export type Check = (fs: FileSystem, at: (name: string) => string) => Promise<vo
 
 export const fails = (work: Promise<unknown>, code: string): Promise<void> => assert.rejects(work, { code });
 
+const globChecks: Record<string, Check> = {
+  "glob matches at any depth, less dot files and what is excluded": async (fs, at) => {
+    await fs.mkdir(at("a/b"), { recursive: true });
+    for (const name of ["one.ts", ".dot.ts", "two.js", "a/b/three.ts"]) await fs.writeFile(at(name), "");
+    const cwd = at("");
+    const found: string[] = [];
+    for await (const path of fs.glob("**/*.ts", { cwd })) found.push(path);
+    assert.deepEqual(found.sort(), ["a/b/three.ts", "one.ts"]);
+    const exclude = (path: string): boolean => path === "a";
+    assert.deepEqual(fs.globSync("**/*.{js,ts}", { cwd, exclude }).sort(), ["one.ts", "two.js"]);
+    assert.deepEqual(fs.globSync(["missing/*", "one.ts/*"], { cwd }), []);
+  },
+};
+
 export const openFileChecks: Record<string, Check> = {
+  ...(Number.parseInt(process.versions.node) >= 22 && globChecks),
+
   "a handle has a position, which a read or write at a given place leaves alone": async (fs, at) => {
     const handle = await fs.open(at("f"), "w+");
     await handle.write("ab");
@@ -26,6 +42,14 @@ export const openFileChecks: Record<string, Check> = {
     const handle = await fs.open(at("f"), "w");
     await Promise.all([handle.writeFile("text"), handle.close(), handle.close()]);
     assert.deepEqual([handle.fd, await fs.readFile(at("f"), "utf8")], [-1, "text"]);
+  },
+
+  "closing a handle waits for what its stream has yet to write": async (fs, at) => {
+    const handle = await fs.open(at("f"), "w");
+    const stream = handle.createWriteStream();
+    for (const chunk of ["one", "two"]) stream.write(chunk);
+    await handle.close();
+    assert.equal(await fs.readFile(at("f"), "utf8"), "onetwo");
   },
 
   "a descriptor does only what it was opened for, and outlives its file's name": async (fs, at) => {

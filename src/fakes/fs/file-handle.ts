@@ -1,5 +1,6 @@
 import type { ReadStream, WriteStream } from "node:fs";
 import type { Interface } from "node:readline";
+import { COUNTED } from "../../port-logic/fs-callbacks.js";
 import { type AnyMethod, withReadBuffer } from "../../port-logic/fs.js";
 import { lazy } from "../load.js";
 import { withCode } from "../node-errors.js";
@@ -14,12 +15,23 @@ export type Methods = Readonly<Record<string, AnyMethod>>;
 const invalidState = (words: string): Error =>
   withCode(new Error(`Invalid state: The FileHandle is ${words}`), "ERR_INVALID_STATE");
 
+type Counted = Record<string, unknown>;
+
+/** What a read or a write gives. As in Node it has no prototype, and a literal is slow to drop its own. */
+function counted(method: string, count: unknown, data: unknown): Counted {
+  const names = COUNTED[method]!;
+  const result = Object.create(null) as Counted;
+  result[names[0]] = count;
+  result[names[1]] = data;
+  return result;
+}
+
 /** Node's `FileHandle`. Each method calls the port, so it is journaled, and can be scripted and made to fail. */
 export class FileHandle extends Handle {
   readonly openedAs: number;
   readonly #fs: Methods;
   #fd: number;
-  /** The calls that are under way. Closing waits for them. */
+  /** The calls that are under way, and the streams that are open. Closing waits for them. */
   #busy = 0;
   #onIdle: (() => void) | undefined;
   #closing: Promise<void> | undefined;
@@ -36,10 +48,18 @@ export class FileHandle extends Handle {
   }
 
   /** As in Node, it is bound to its handle. */
-  readonly close = (): Promise<void> => this.closeWith(this.#fs.close!);
+  readonly close = (): Promise<void> => this.#closeWith(this.#fs.close!);
 
-  /** For a stream, which closes its handle in a call of its own. */
-  closeWith(close: AnyMethod): Promise<void> {
+  /** Keeps the file open for a stream, and gives what that calls when it is done. It closes the handle with `close`. */
+  lend(close: AnyMethod): () => Promise<void> {
+    this.#busy++;
+    return () => {
+      this.#release();
+      return this.#closeWith(close);
+    };
+  }
+
+  #closeWith(close: AnyMethod): Promise<void> {
     if (this.#fd === -1) return Promise.resolve();
     if (this.#closing) return this.#closing;
     this.#closing = new Promise((resolve) =>
@@ -53,15 +73,28 @@ export class FileHandle extends Handle {
   }
 
   /** Makes a call on the open file. `present` makes the handle's result from the port's. */
-  async use<T>(syscall: string, call: () => unknown, present?: (value: unknown) => T): Promise<T> {
-    if (this.#fd === -1) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall });
-    this.#busy++;
+  use<T>(syscall: string, call: () => unknown, present?: (value: unknown) => T): Promise<T> {
+    let answer: Promise<unknown>;
     try {
-      const value = await call();
-      return present ? present(value) : (value as T);
-    } finally {
-      if (--this.#busy === 0) this.#onIdle?.();
+      if (this.#fd === -1) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall });
+      answer = Promise.resolve(call());
+    } catch (error) {
+      return Promise.reject(error);
     }
+    this.#busy++;
+    return answer.then((value) => {
+      this.#release();
+      return present ? present(value) : (value as T);
+    }, this.#fail);
+  }
+
+  readonly #fail = (error: unknown): never => {
+    this.#release();
+    throw error;
+  };
+
+  #release(): void {
+    if (--this.#busy === 0) this.#onIdle?.();
   }
 
   #whenIdle(act: () => void): void {
@@ -77,29 +110,24 @@ export class FileHandle extends Handle {
     return this.use(method, () => this.#fs[method]!(this.#fd, ...args), present);
   }
 
-  read(...given: unknown[]): Promise<{ bytesRead: unknown }> {
+  read(...given: unknown[]): Promise<Counted> {
     const args = withReadBuffer(given);
-    return this.#call("read", args, (bytesRead) => ({ __proto__: null, bytesRead, buffer: args[0] }));
+    return this.#call("read", args, (count) => counted("read", count, args[0]));
   }
 
-  readv(...args: unknown[]): Promise<object> {
-    return this.#call("readv", args, (bytesRead) => ({ __proto__: null, bytesRead, buffers: args[0] }));
+  readv(...args: unknown[]): Promise<Counted> {
+    return this.#call("readv", args, (count) => counted("readv", count, args[0]));
   }
 
-  write(...args: unknown[]): Promise<object> {
-    const buffer = args[0] as Partial<Buffer> | undefined;
-    const present = (bytesWritten: unknown): object => ({ __proto__: null, bytesWritten, buffer });
-    return buffer?.byteLength === 0
+  write(...args: unknown[]): Promise<Counted> {
+    const present = (count: unknown): Counted => counted("write", count, args[0]);
+    return (args[0] as Partial<Buffer> | undefined)?.byteLength === 0
       ? this.use("write", () => 0, present)
       : this.#call("write", args, present);
   }
 
-  writev(...args: unknown[]): Promise<object> {
-    return this.#call("writev", args, (bytesWritten) => ({
-      __proto__: null,
-      bytesWritten,
-      buffers: args[0],
-    }));
+  writev(...args: unknown[]): Promise<Counted> {
+    return this.#call("writev", args, (count) => counted("writev", count, args[0]));
   }
 
   readFile(...args: unknown[]): Promise<unknown> {

@@ -10,7 +10,7 @@ const ON_FILE = ["fsync", "read", "write", "writev"];
 function callbacks(methods: Methods, handle: FileHandle | undefined): Record<string, AnyMethod> {
   const fs: Record<string, AnyMethod> = {
     open: withCallback("open", async (...args) => ((await methods.open!(...args)) as FileHandle).fd),
-    close: withCallback("close", handle ? () => handle.closeWith(methods.close!) : methods.close!),
+    close: withCallback("close", handle?.lend(methods.close!) ?? methods.close!),
   };
   for (const name of ON_FILE) {
     const method = methods[name]!;
