@@ -29,7 +29,7 @@ function socketErrorOf(error: unknown): Error | undefined {
   return Object.assign(new Error(`${syscall} ETIMEDOUT`), { errno: -110, code: "ETIMEDOUT", syscall });
 }
 
-/** One connection, for one request. */
+/** One connection, for one request. Its client emits `reply` once the fake has answered. */
 export class Exchange extends Duplex implements Peer {
   readonly client: MemorySocket;
   readonly #host: Host;
@@ -89,6 +89,7 @@ export class Exchange extends Duplex implements Peer {
     const fake = this.#fake;
     const reply = await fake(this.#url.href, init as RequestInit);
 
+    this.client.emit("reply");
     response.sendDate = false;
     response.writeHead(reply.status, reply.statusText, [...reply.headers].flat());
     const text = unreadText(reply);

@@ -12,6 +12,7 @@ import { routeRandom } from "./random.js";
 import { bridgedHost, stepOff } from "./route.js";
 import { routeTime } from "./time.js";
 import { routeTimers } from "./timers.js";
+import { routeUndici } from "./undici.js";
 
 // A worker that files share runs its setup files again for each.
 if (!(OFF_BRIDGE in globalThis)) {
@@ -22,6 +23,7 @@ if (!(OFF_BRIDGE in globalThis)) {
   routeRandom();
   routeFetch();
   routeNodeHttp();
+  routeUndici();
   bridgeDefaultProvider(() => bridgedHost() !== undefined);
   syncBuiltinESMExports();
 }

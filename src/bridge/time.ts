@@ -21,6 +21,8 @@ function routeDate(): void {
   route(Routed, "now", wallTime);
   Original.prototype.constructor = Routed;
 
+  // Any other runner gets a plain value, which the mock timers of `node:test` need.
+  if (!process.env.VITEST) return void (globalThis.Date = Routed);
   let current = Routed;
   Object.defineProperty(globalThis, "Date", {
     get: () => current,

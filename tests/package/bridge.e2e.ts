@@ -31,8 +31,8 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
 
   beforeAll(async () => {
     project = new Project(join(home, version));
-    await project.install("npm", [tarball, `vitest@${version}`]);
-    for (const name of ["concurrent", "http", "random", "timers"])
+    await project.install("npm", [tarball, `vitest@${version}`, "happy-dom@21", "undici@8"]);
+    for (const name of ["concurrent", "http", "random", "timers", "undici"])
       project.write(`${name}.test.ts`, sourceOf(name));
     for (const name of ["bridged", "originals"])
       project.write(`${name}.check.ts`, sourceOf(`fixtures/${name}`));
@@ -42,7 +42,7 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
     const output = await runWith(
       "{ plugins: [stillport({ bridge: true })], test: { maxConcurrency: 1000, projects: testProjects() } }",
     );
-    expect(output).toMatch(/Test Files +4 passed[^]*Tests +1\d{3} passed/);
+    expect(output).toMatch(/Test Files +5 passed[^]*Tests +1\d{3} passed/);
     expect(output).not.toContain("in a worker that other files share");
   });
 
@@ -50,5 +50,16 @@ describe.for(["3.2", "4", "5"])("Vitest %s", (version) => {
     const plugged = '{ plugins: [stillport({ bridge: true })], test: { include: ["bridged.check.ts"] } }';
     expect(await runWith(plugged)).toMatch(/Tests +1 passed/);
     expect(await runWith('{ test: { include: ["originals.check.ts"] } }')).toMatch(/Tests +1 passed/);
+  });
+
+  test("answers the fetch of happy-dom", async () => {
+    project.write(
+      "happy-dom.check.ts",
+      readFileSync(join(ROOT, "tests/package/fixtures/happy-dom.case.ts"), "utf8"),
+    );
+    const options = '{ environment: "happy-dom", include: ["happy-dom.check.ts"] }';
+    expect(await runWith(`{ plugins: [stillport({ bridge: true })], test: ${options} }`)).toMatch(
+      /Tests +2 passed/,
+    );
   });
 });
