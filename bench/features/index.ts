@@ -1,15 +1,17 @@
-import { progress, report, sampleOf, type Settings } from "../sample.ts";
+import { JOB_MODULES, sizesIn } from "../growth/measures.ts";
+import { progress, sampleOf, type Settings } from "../sample.ts";
 import { duration, table } from "../table.ts";
 import { vitest } from "../suite/run.ts";
 
-const MODULES = ["features/ports.ts", "features/fs.ts", "features/remote.ts", "features/tools.ts"];
+const MODULES = [
+  "features/ports.ts",
+  "features/fs.ts",
+  "features/remote.ts",
+  "features/tools.ts",
+  ...JOB_MODULES,
+];
 const SIZES = [1, 1000];
 const RERUNS_TARGET = 2000;
-
-function namesIn(module: string): string[] {
-  const program = `console.log(JSON.stringify(Object.keys((await import("./${module}")).workloads)))`;
-  return report("--input-type=module", "--eval", program);
-}
 
 /** What the `ports` fixture adds to a test: the difference from as many plain tests. */
 function fixtureMs({ isQuick, time }: Settings): number {
@@ -22,7 +24,7 @@ function fixtureMs({ isQuick, time }: Settings): number {
 /** Every other feature, worst first. A name with "N" in it is also measured on a large input. */
 export function tables(settings: Settings): string {
   const rows = MODULES.flatMap((module) =>
-    namesIn(module)
+    Object.keys(sizesIn(module))
       .filter(settings.picks)
       .map((name) => {
         progress(name);
@@ -42,7 +44,7 @@ export function tables(settings: Settings): string {
     .map(({ name, ms: [small, large] }) => {
       const perSecond = Math.round(1000 / small!);
       const verdict = `; target ${RERUNS_TARGET.toLocaleString("en")} ${perSecond >= RERUNS_TARGET ? "met" : "**missed**"}`;
-      const rate = perSecond.toLocaleString("en") + (name.includes("rerun") ? verdict : "");
+      const rate = perSecond.toLocaleString("en") + (name.includes("a rerun") ? verdict : "");
       return [name, duration(small!), large === undefined ? "" : duration(large), rate];
     });
   return table(["Feature", "N = 1", "N = 1,000", "A second, at N = 1"], lines);

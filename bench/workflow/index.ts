@@ -1,7 +1,8 @@
-// A workflow of three steps, here and under @workflow/vitest. `tsx bench/workflow/index.ts` prints one round.
+// Workflows, here and under @workflow/vitest. `tsx bench/workflow/index.ts` prints one round of the three steps.
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Measure } from "../growth/measures.ts";
 import { BENCH, run, type Sample } from "../sample.ts";
 
 const ROOT = join(BENCH, "..");
@@ -19,7 +20,10 @@ const SET_UPS = {
 
 type Contender = keyof typeof SET_UPS;
 
-const testFile = (from: string, first: number, timed: number): string => `
+const threeStepTests =
+  (first: number, timed: number) =>
+  (from: string): string =>
+    `
   import { expect, test } from "${from}";
   import { beforeAll, describe } from "vitest";
   import { start } from "workflow/api";
@@ -39,20 +43,49 @@ const testFile = (from: string, first: number, timed: number): string => `
     });
   });`;
 
-/** Runs a file of tests in a project that has the built package installed, and keeps its caches. */
-function vitest(contender: Contender, first: number, timed = 0): Sample & { output: string } {
+/** `job` is an expression that gives `n`. It is run small first, which is not timed. */
+const sizedTest =
+  (job: string, n: number) =>
+  (from: string): string =>
+    `
+  import { expect, test } from "${from}";
+  import { resumeHook, start } from "workflow/api";
+  import { liveBytes } from ${JSON.stringify(join(BENCH, "workload.ts"))};
+  import * as flows from "./sized.js";
+  const result = async (flow, ...args) => (await start(flow, args)).returnValue;
+  const all = async (n, each) => (await Promise.all(Array.from({ length: n }, (_, id) => each(id)))).length;
+  test.for([2, ${n}])("%i", { timeout: 500_000 }, async (n, { clock, workflow }) => {
+    const real = (work) => (clock ? clock.holdFor(work) : work());
+    const before = await real(liveBytes);
+    const [cpu, wall] = [process.cpuUsage(), await real(() => performance.now())];
+    const act = async () => ${job};
+    expect(await (clock ? clock.run(act) : act())).toBe(n);
+    const { user, system } = process.cpuUsage(cpu);
+    const sample = { cpu: (user + system) / 1000, wall: (await real(() => performance.now())) - wall };
+    console.log("SAMPLE", JSON.stringify({ ...sample, bytes: (await real(liveBytes)) - before }));
+  });`;
+
+const lastSample = ({ output }: { output: string }): Sample =>
+  JSON.parse([...output.matchAll(/SAMPLE (.*)/g)].at(-1)![1]!) as Sample;
+
+/** Runs tests of a file of workflows, in a project that has the built package installed and keeps its caches. */
+function vitest(
+  contender: Contender,
+  workflows: string,
+  tests: (from: string) => string,
+): Sample & { output: string } {
   const [imports, plugin, from] = SET_UPS[contender];
-  const project = join(ROOT, ".scratch", `bench-${from.replace("/", "-")}`);
+  const project = join(ROOT, ".scratch", `bench-${workflows}-${from.replace("/", "-")}`);
   const installed = join(project, "node_modules/stillport");
   rmSync(installed, { recursive: true, force: true });
   mkdirSync(installed, { recursive: true });
   for (const name of ["dist", "package.json"])
     cpSync(join(ROOT, name), join(installed, name), { recursive: true });
-  cpSync(join(BENCH, "workflow/three-steps.ts"), join(project, "three-steps.ts"));
+  cpSync(join(BENCH, `workflow/${workflows}.ts`), join(project, `${workflows}.ts`));
   writeFileSync(join(project, "package.json"), '{ "name": "app", "type": "module" }');
   writeFileSync(join(project, "tsconfig.json"), "{}");
   writeFileSync(join(project, "vitest.config.js"), `${imports} export default { plugins: [${plugin}] };`);
-  writeFileSync(join(project, "runs.test.js"), testFile(from, first, timed));
+  writeFileSync(join(project, "runs.test.js"), tests(from));
 
   const command = [project, process.execPath, join(ROOT, "node_modules/vitest/vitest.mjs"), "run"];
   const start = performance.now();
@@ -65,13 +98,39 @@ function vitest(contender: Contender, first: number, timed = 0): Sample & { outp
 
 /** One test that runs the workflow, once the process is warm. */
 export const eachRun = (contender: Contender) => (): Sample =>
-  JSON.parse(/SAMPLE (.*)/.exec(vitest(contender, WARM_UP, RUNS).output)![1]!) as Sample;
+  lastSample(vitest(contender, "three-steps", threeStepTests(WARM_UP, RUNS)));
 
 /** The whole command for a file of one such test, with a warm cache. */
 export const fileStart = (contender: Contender) => (): Sample => {
-  vitest(contender, 1);
-  const { wall, cpu } = vitest(contender, 1);
+  vitest(contender, "three-steps", threeStepTests(1, 0));
+  const { wall, cpu } = vitest(contender, "three-steps", threeStepTests(1, 0));
   return { wall, cpu };
+};
+
+function sized(size: number, job: string, contender: Contender = "Stillport"): Measure {
+  return { size, sample: (n) => lastSample(vitest(contender, "sized", sizedTest(job, n))) };
+}
+
+/** The SDK's own replay is quadratic in a fan-out and in sleeps, so its own World is timed beside those. */
+export const WORKFLOW_JOBS: Readonly<Record<string, Measure>> = {
+  "workflow: N steps in turn": sized(2000, "result(flows.inTurn, n)"),
+  "workflow: N steps at once": sized(200, "result(flows.atOnce, n)"),
+  "workflow: N steps at once, under @workflow/vitest": sized(
+    200,
+    "result(flows.atOnce, n)",
+    "@workflow/vitest",
+  ),
+  "workflow: N sleeps": sized(300, "result(flows.sleeps, n)"),
+  "workflow: N sleeps, under @workflow/vitest": sized(300, "result(flows.sleeps, n)", "@workflow/vitest"),
+  "workflow: a step given N rows": sized(1e5, "result(flows.rows, n)"),
+  "workflow: a stream of N chunks": sized(
+    1e4,
+    "(await Array.fromAsync((await start(flows.chunks, [n])).getReadable())).length",
+  ),
+  "workflow: N runs at once, each with a hook": sized(
+    500,
+    "all(n, (id) => Promise.all([result(flows.hooked, `t${id}`), workflow.waitForHook(`t${id}`).then(({ token }) => resumeHook(token, id))]))",
+  ),
 };
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

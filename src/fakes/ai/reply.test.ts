@@ -150,7 +150,12 @@ describe("a reply", () => {
     [{ cacheReadTokens: 9, reasoningTokens: 7 }, [12, 3, 9, 10, 3, 7]],
     [{ inputTokens: 9, cacheReadTokens: 9, outputTokens: 1 }, [9, 0, 9, 1, 0, 1]],
   ])("fills in the usage that %j leaves out", async ([given, expected], { ai }) => {
-    ai.reply({ reasoning: "Hmm, so", text: "Hi there", toolCalls: [{ name: "a", invented: true }], usage: given });
+    ai.reply({
+      reasoning: "Hmm, so",
+      text: "Hi there",
+      toolCalls: [{ name: "a", invented: true }],
+      usage: given,
+    });
     const { usage } = await ai.generateText({ model: "m", system: "Be kind", prompt: "Hi" });
     const { inputTokenDetails: read, outputTokenDetails: written } = usage;
     expect([
