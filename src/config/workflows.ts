@@ -108,6 +108,8 @@ export function workflowPlugins(): Plugin[] {
         env: {
           // Compression runs on other threads, which would let steps end in a different order each time.
           WORKFLOW_DISABLE_COMPRESSION: "1",
+          // A log in memory has no gaps, and looking for one reads all of it after each step.
+          WORKFLOW_SLOT_GAP_CHECK: "0",
           // A hosted queue holds a message for 23 hours at most, so a long sleep would be replayed for each.
           WORKFLOW_WAIT_CONTINUATION_MAX_DELAY_SECONDS: String(2 ** 31),
         },
