@@ -111,7 +111,7 @@ function sized(size: number, job: string, contender: Contender = "Stillport"): M
   return { size, sample: (n) => lastSample(vitest(contender, "sized", sizedTest(job, n))) };
 }
 
-/** The SDK's own replay is quadratic in a fan-out and in sleeps, so its own World is timed beside those. */
+/** The SDK's own replay is quadratic, above all in a fan-out, so its own World is timed beside that. */
 export const WORKFLOW_JOBS: Readonly<Record<string, Measure>> = {
   "workflow: N steps in turn": sized(2000, "result(flows.inTurn, n)"),
   "workflow: N steps at once": sized(200, "result(flows.atOnce, n)"),
@@ -121,7 +121,6 @@ export const WORKFLOW_JOBS: Readonly<Record<string, Measure>> = {
     "@workflow/vitest",
   ),
   "workflow: N sleeps": sized(300, "result(flows.sleeps, n)"),
-  "workflow: N sleeps, under @workflow/vitest": sized(300, "result(flows.sleeps, n)", "@workflow/vitest"),
   "workflow: a step given N rows": sized(1e5, "result(flows.rows, n)"),
   "workflow: a stream of N chunks": sized(
     1e4,
