@@ -125,7 +125,7 @@ export function createFakeFs(
   }
   for (const kind of ["ReadStream", "WriteStream"] as const) {
     fake[`create${kind}`] = method(`create${kind}`, ([path, options]) =>
-      createStream(kind, forStreams(fake), path, options),
+      createStream(engine, kind, forStreams(fake), path, options),
     );
   }
   if (disk.node >= 22) {

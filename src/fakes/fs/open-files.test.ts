@@ -66,15 +66,19 @@ describe("handles and streams", () => {
     expect([stream.destroyed, stream instanceof ReadStream, handle.fd]).toEqual([true, true, -1]);
   });
 
-  test("as in Node, a handle does not close while a finished stream still has it", async ({ fs }) => {
+  test("as in Node, a handle does not close while a finished stream still has it", async ({
+    fs,
+    journal,
+  }) => {
     const handle = await fs.open("/f", "w");
     const stream = handle.createWriteStream({ autoClose: false });
     await pipeline(["text"], stream);
     const closing = handle.close();
     expect((await handle.stat()).size).toBe(4);
+    expect(engineOf(journal)!.waits()).toEqual([expect.stringContaining("call stream.destroy() first")]);
     stream.destroy();
     await closing;
-    expect(handle.fd).toBe(-1);
+    expect([handle.fd, engineOf(journal)!.waits()]).toEqual([-1, []]);
   });
 
   test("a write far beyond the end takes no memory, and the hole reads as zeros", ({ fs }) => {

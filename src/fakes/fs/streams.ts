@@ -1,4 +1,5 @@
 import type { ReadStream, WriteStream } from "node:fs";
+import type { Engine } from "../../engine/index.js";
 import { withCallback } from "../../port-logic/fs-callbacks.js";
 import type { AnyMethod } from "../../port-logic/fs.js";
 import { readOptions } from "./arguments.js";
@@ -6,6 +7,8 @@ import { FileHandle, type Methods } from "./file-handle.js";
 import { loadNodeFs } from "./inodes.js";
 
 const ON_FILE = ["fsync", "read", "write", "writev"];
+const CLOSE_WAITS =
+  "handle.close(), which as in Node waits for the handle's write stream. With autoClose: false, call stream.destroy() first.";
 
 function callbacks(methods: Methods, handle: FileHandle | undefined): Record<string, AnyMethod> {
   const fs: Record<string, AnyMethod> = {
@@ -24,6 +27,7 @@ function callbacks(methods: Methods, handle: FileHandle | undefined): Record<str
 
 /** Node's own stream, with `methods` in place of the real disk. */
 export function createStream(
+  engine: Engine,
   kind: "ReadStream" | "WriteStream",
   methods: Methods,
   path: unknown,
@@ -33,6 +37,9 @@ export function createStream(
   const handle = options.fd instanceof FileHandle ? options.fd : undefined;
   const own = { fd: handle?.fd ?? options.fd, fs: options.fs ?? callbacks(methods, handle) };
   const stream = loadNodeFs()[`create${kind}`](path as string, { ...options, ...own } as object);
-  handle?.on("close", () => stream.close());
+  handle?.on("close", () => {
+    stream.close();
+    if (!stream.destroyed) engine.addWaits(() => (stream.destroyed ? [] : [CLOSE_WAITS]));
+  });
   return stream;
 }
