@@ -38,6 +38,14 @@ export const openFileChecks: Record<string, Check> = {
     await fails(handle.stat(), "EBADF");
   },
 
+  "an async read with a null offset keeps its length and position": async (fs, at) => {
+    await fs.writeFile(at("f"), "abcdef");
+    const handle = await fs.open(at("f"));
+    const { buffer } = await handle.read(Buffer.alloc(4, "."), null, 2, 3);
+    await handle.close();
+    assert.equal(buffer.toString(), "de..");
+  },
+
   "closing a handle waits for the calls that are under way": async (fs, at) => {
     const handle = await fs.open(at("f"), "w");
     await Promise.all([handle.writeFile("text"), handle.close(), handle.close()]);

@@ -18,6 +18,8 @@ function rethrow(error: unknown): void {
 export function withCallback(name: string, method: AnyMethod): AnyMethod {
   const isCounted = name in COUNTED;
   return (...given) => {
+    // A wrapper such as `(path, options, done) => fs.stat(path, options, done)` may be given only two.
+    while (given.length > 1 && given.at(-1) === undefined) given.pop();
     if (name === "close" && !hasCallback(given)) given = [given[0], rethrow];
     if (!hasCallback(given)) {
       const error = new TypeError(`fs.${name} needs a callback as its last argument. Or use fs.promises.`);

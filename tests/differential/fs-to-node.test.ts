@@ -20,6 +20,7 @@ async function exercise(fs: any, directory: string) {
   await note(fs.readFile, file, "utf8");
   await note(fs.readFile, `${directory}/missing`);
   await note(fs.readdir, directory);
+  await note((path: string, options: unknown, done: unknown) => fs.readdir(path, options, done), directory);
   await note(fs.realpath.native, `${directory}/d/../f`);
   await note(fs.exists, file);
   const [, fd] = await call(fs.open, file, "r+");

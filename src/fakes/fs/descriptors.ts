@@ -140,6 +140,8 @@ function slice(view: ArrayBufferView, offset: number, length: number): Uint8Arra
 export function read(disk: Disk, isSync: boolean, fd: unknown, buffer: unknown, ...rest: unknown[]): number {
   if (!ArrayBuffer.isView(buffer))
     throw wrongType("buffer", "an instance of Buffer, TypedArray, or DataView", buffer);
+  // Only the sync method takes a null offset for empty options.
+  if (!isSync) rest[0] ??= 0;
   // With nothing after it, the sync method takes its third argument for options.
   const hasOptions = rest.length <= 1 || typeof rest[0] === "object";
   if (isSync && hasOptions) readObject(rest[0] ?? {});
