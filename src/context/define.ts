@@ -2,6 +2,7 @@ import type { Ports } from "../ports/index.js";
 import { originOf } from "../scope/context-port.js";
 import { currentScope, type Scope } from "../scope/index.js";
 import { Definition } from "./definition.js";
+import { EARLY_RESULTS } from "./early-result.js";
 import { type Form, formOf } from "./form.js";
 import { Handle } from "./handle.js";
 
@@ -37,7 +38,8 @@ export function checkImplementation(name: string, value: unknown): object {
     throw new TypeError(
       `The port "${name}" was given a promise. Await it, or give a function that returns it.`,
     );
-  if (Object(value) === value && !Array.isArray(value)) return value as object;
+  if (Object(value) === value && !Array.isArray(value))
+    return EARLY_RESULTS.get(value as object)?.real ?? (value as object);
   const kind = Array.isArray(value) ? "an array" : value == null ? String(value) : `a ${typeof value}`;
   throw new TypeError(`The port "${name}" takes an object, a function or a class, and was given ${kind}.`);
 }

@@ -46,7 +46,7 @@ function noteIfBorrowed(scope: Scope, name: string): void {
 export class Definition implements PortDefinition {
   readonly name: string;
   readonly isBuiltIn: boolean;
-  /** Whether `new` has been used on it. Only then do its calls look through their arguments. */
+  /** Whether it has handed out an instance or an early result. Only then do its calls look through their arguments. */
   hasInstances = false;
   readonly #wiring: Wiring;
   readonly #create: (() => object) | undefined;

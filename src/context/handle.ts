@@ -1,6 +1,7 @@
 import { type Origin, testPortsOf } from "../scope/context-port.js";
 import { currentScope, runningHosts, SHARED } from "../scope/index.js";
 import { type Definition, isScopeLost, reportLost } from "./definition.js";
+import { EARLY_RESULTS, followTests, IS_IN_VITEST, isImporting, type Repeat } from "./early-result.js";
 import { blank, createProxy, type Form, formOf, needsHandle } from "./form.js";
 import { divertFields } from "./subclass.js";
 
@@ -89,16 +90,8 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   apply(_shell: object, self: unknown, args: unknown[]): unknown {
-    const implementation = this.#forUse();
-    const fn = this.within(implementation) as Fn;
-    if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
-    if (this.definition.hasInstances) args = this.#bare(args, implementation);
-    const owner = this.#owner;
-    if (!owner || (self !== owner.proxy && self !== undefined))
-      return Reflect.apply(fn, handles.get(self as object)?.current() ?? self, args);
-    const target = owner.within(implementation);
-    const result = Reflect.apply(fn, target, args);
-    return result === target ? owner.proxy : result;
+    const result = this.#call(this.#forUse(), self, args);
+    return IS_IN_VITEST && isImporting() ? this.#followingTests(result, self, args) : result;
   }
 
   construct(_shell: object, args: unknown[], newTarget: Function): object {
@@ -161,6 +154,35 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   preventExtensions(): never {
     throw new TypeError(`The port ${this.#label} cannot be frozen. Freeze what you give to definePort.`);
+  }
+
+  #call(implementation: object, self: unknown, given: unknown[]): unknown {
+    const fn = this.within(implementation) as Fn;
+    if (typeof fn !== "function") throw new TypeError(`${this.#label} is not a function.`);
+    const args = this.definition.hasInstances ? this.#bare(given, implementation) : given;
+    const owner = this.#owner;
+    if (!owner || (self !== owner.proxy && self !== undefined))
+      return Reflect.apply(fn, handles.get(self as object)?.current() ?? self, args);
+    const target = owner.within(implementation);
+    const result = Reflect.apply(fn, target, args);
+    return result === target ? owner.proxy : result;
+  }
+
+  /** What a call gives at import is kept, and used in tests, so it gets a handle if it can do something. */
+  #followingTests(result: unknown, self: unknown, args: unknown[]): unknown {
+    const { definition } = this;
+    if (definition.isBuiltIn) return result;
+    const repeat: Repeat = (of) => {
+      const again = this.#call(of, self, args);
+      return handles.get(again as object)?.within(of) ?? again;
+    };
+    // A builder's method changes it, and gives it back.
+    if (result === this.#owner?.proxy) EARLY_RESULTS.get(result as object)?.calls.push(repeat);
+    const label = `${this.#label}(…)`;
+    return followTests(result, repeat, definition, label, (form, locate) => {
+      definition.hasInstances = true;
+      return new Handle(definition, form, label, locate, this).proxy;
+    });
   }
 
   #scoped(): object | undefined {

@@ -3,7 +3,7 @@ import { test as plainTest } from "vitest";
 import { engineOf } from "../engine/index.js";
 import { createFakePorts } from "../fakes/index.js";
 import { describe, expect, test } from "../vitest/index.js";
-import { clock, definePort, wirePorts, withPorts } from "./index.js";
+import { clock, definePort, realOf, wirePorts, withPorts } from "./index.js";
 
 const sms = definePort("sms", { sender: "real", send: (): string => "real" });
 /** Runs a callback as anything does that is older than the test. */
@@ -24,6 +24,13 @@ describe("a lost scope", () => {
     journal.provide(sms, { sender: "fake" });
     expect(() => older(() => sms.sender)).toThrow("sms.sender was used outside");
     expect(journal.takeProblems()).toHaveLength(1);
+  });
+
+  test("does not construct a lazy port", ({ journal }) => {
+    let made = 0;
+    const costly = definePort.lazy("costly", () => ({ id: ++made }));
+    expect(() => older(() => costly.id)).toThrow("costly was used outside");
+    expect([made, journal.takeProblems().length]).toEqual([0, 1]);
   });
 
   test("is not hidden by a withPorts for something else", ({ journal }) => {
@@ -73,6 +80,15 @@ plainTest.for<[() => unknown, string | RegExp]>([
   [() => definePort("", {}), "needs a name"],
   [() => definePort("a", undefined), '"a" takes an object, a function or a class, and was given undefined'],
   [() => definePort("b", "secret" as never), /was given a string\.$/],
+  [() => definePort("list", []), "was given an array"],
+  [() => definePort("none", null as never), "was given null"],
+  [() => definePort(1 as never, {}), "needs a name"],
+  [() => wirePorts(null as never), "wirePorts takes implementations by name"],
+  [() => wirePorts("email" as never), "takes implementations by name"],
+  [() => withPorts([] as never, () => 1), "withPorts takes implementations by name"],
+  [() => withPorts({ sms: { send: null } }, sms.send), "sms.send is missing"],
+  [() => realOf(sms.send), "realOf takes a port itself"],
+  [() => realOf({}), "realOf takes a port itself"],
   [() => definePort("c", Promise.resolve({})), "was given a promise"],
   [() => definePort.lazy("d", {} as never), "takes a function"],
   [() => `${definePort<{ key: string }>("e").key}`, '"e" was used before it was wired'],

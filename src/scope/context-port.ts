@@ -10,6 +10,8 @@ export interface PortDefinition {
   readonly isBuiltIn: boolean;
   /** The real implementation, if there is one that need not be constructed first. */
   readonly shape: object | undefined;
+  /** The real implementation, if it exists already. */
+  readonly existing: object | undefined;
   /** It was defined or wired with an implementation. */
   readonly hasReal: boolean;
   /** The real implementation. It constructs a lazy one, and throws if there is none. */
@@ -33,6 +35,12 @@ export interface TestPorts {
   /** What stands in for a defined port in this test. */
   standIn(definition: PortDefinition): object;
   isProvided(definition: PortDefinition): boolean;
+  /** Whether the test has asked for the port's real implementation. */
+  usesReal(definition: PortDefinition): boolean;
+  /** Reports a use of what the call `label` was awaited for at import, and gives the problem. */
+  reportAwaitedEarly(label: string): Error;
+  /** Notes, in case this test fails, that the call `label` is one from import that is being made again. */
+  noteRepeated(label: string): void;
   /** Reports that `label` was used in no scope while this test ran, and gives the problem. */
   reportLost(label: string): Error;
   /** Notes, in case this test fails, that a port was used in the scope of a test that had ended. */

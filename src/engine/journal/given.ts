@@ -64,21 +64,22 @@ type Widened<T, Depth extends number> = true extends IsUnion<T> | (Depth extends
         : readonly (Item extends Primitive ? LiteralToPrimitive<Item> : Widened<Item, Less[Depth]>)[]
       : T extends BuiltIn | Callable
         ? T
-        : { [K in keyof T]: Widened<T[K], Less[Depth]> };
+        : { [K in keyof T]?: Widened<T[K], Less[Depth]> };
 
-type GivenMember<T, IsWhole> = [NonNullable<T>] extends [AnyFunction]
+type GivenMember<T, IsWhole, IsPort> = [NonNullable<T>] extends [AnyFunction]
   ? GivenMethod<NonNullable<T>> | Extract<T, null | undefined>
   : | T
-    | (T extends BuiltIn ? never : true extends HasMethod<T, 3> ? Given<T, IsWhole> : never)
-    | (IsWhole extends true ? never : true extends HasMethod<T, 3> ? never : Widened<T, 4>);
+    | (T extends BuiltIn ? never : true extends HasMethod<T, 3> ? Given<T, IsWhole, IsPort> : never)
+    | (IsPort extends false ? never : true extends HasMethod<T, 3> ? never : Widened<T, 4>);
 
 /**
  * The members that a stub is given. Methods may be left out, and a group of them, such as `db.users`, may
- * be given in part. With `IsWhole`, all data must be there, if only as `undefined`.
+ * be given in part. With `IsWhole`, all data must be there, if only as `undefined`. With `IsPort`,
+ * nested settings may be given in part too.
  */
-export type Given<T, IsWhole = true> = T extends Callable
+export type Given<T, IsWhole = true, IsPort = false> = T extends Callable
   ? T
-  : { [K in keyof T]?: GivenMember<T[K], IsWhole> } & (IsWhole extends true
+  : { [K in keyof T]?: GivenMember<T[K], IsWhole, IsPort> } & (IsWhole extends true
       ? { [K in DataKey<T> & string]: unknown }
       : unknown);
 

@@ -129,6 +129,7 @@ test("a constant can be given another value of its kind, and a choice only one o
   journal.provide(settings, { PORT: "81" });
   // @ts-expect-error -- there is no such mode
   journal.provide(settings, { mode: "lvie" });
-  // @ts-expect-error -- a value is replaced whole
   journal.provide(settings, { db: { ssl: false } });
+  // @ts-expect-error -- a stub has no real settings to fill in the rest
+  journal.stub.partial<typeof settings>("settings", { db: { ssl: true } });
 });

@@ -1,5 +1,4 @@
 import {
-  hasBehaviour,
   originOf,
   replaceOwnMembers,
   type PortDefinition,
@@ -7,22 +6,22 @@ import {
 } from "../../scope/context-port.js";
 import type { Engine } from "../pipeline/engine.js";
 import { Port } from "../pipeline/port.js";
-import { isPlainObject } from "../values/objects.js";
 import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
 import type { Given } from "./given.js";
+import { overEarlier, overReal } from "./partial-fake.js";
 import { Recording } from "./recording.js";
 import { Unprovided, UnprovidedMembers } from "./unprovided.js";
 import { type RecordOptions, traitsOf } from "./users-port.js";
 
 /** The members of `T`, without its call and construct signatures. */
-type Members<T> = Given<{ [K in keyof T]: T[K] }, false>;
+type Members<T> = Given<{ [K in keyof T]: T[K] }, false, true>;
 
 /** A fake for the port `T`: all of it, or some of its members. */
 export type Provided<T> = T extends AnyConstructor
   ? (new (...args: ConstructorParameters<T>) => Given<InstanceType<T>, false>) | Members<T>
   : T extends AnyFunction
     ? AnswerOf<T> | T | ([keyof T] extends [never] ? never : Members<T>)
-    : T | Given<T, false>;
+    : T | Given<T, false, true>;
 
 /** One defined port in one test. Its calls and scripts outlast a change of fake. */
 interface Slot {
@@ -30,24 +29,10 @@ interface Slot {
   readonly recording: Recording;
   readonly unprovided: UnprovidedMembers;
   fake: object | undefined;
+  /** It is the real implementation. */
+  isItself: boolean;
   options: RecordOptions;
   standIn: object;
-}
-
-/**
- * Members add to those that were provided before, and so do those of a group of methods. Settings are
- * copied, so that no assignment outlives the test.
- */
-function over(earlier: unknown, fake: object, depth = 3): object {
-  if (!isPlainObject(fake) || (!isPlainObject(earlier) && hasBehaviour(fake))) return fake;
-  const before = isPlainObject(earlier) ? Object.getOwnPropertyDescriptors(earlier) : {};
-  const fields = Object.getOwnPropertyDescriptors(fake);
-  for (const [key, field] of Object.entries(fields)) {
-    const group: unknown = before[key]?.value;
-    if (depth > 1 && group !== field.value && hasBehaviour(field.value) && !originOf(field.value))
-      field.value = over(group, field.value, depth - 1);
-  }
-  return Object.defineProperties({}, { ...before, ...fields });
 }
 
 /** What one test has in place of the ports from `definePort`. */
@@ -55,6 +40,7 @@ export class ProvidedPorts implements TestPorts {
   readonly host: Engine;
   readonly #slots = new Map<string, Slot>();
   #hasBorrowed = false;
+  #hasRepeated = false;
 
   constructor(engine: Engine) {
     this.host = engine;
@@ -68,12 +54,16 @@ export class ProvidedPorts implements TestPorts {
     const known = this.#slotOf(definition);
     if (known) return known.standIn;
     const slot = this.#open(definition);
-    if (this.isReal && definition.hasReal) this.#fill(slot, definition.real(), { real: true });
+    if (this.isReal && definition.hasReal) this.#fill(slot, definition.real(), { real: true }, true);
     return slot.standIn;
   }
 
   isProvided(definition: PortDefinition): boolean {
     return this.#slots.get(definition.name)?.fake !== undefined;
+  }
+
+  usesReal(definition: PortDefinition): boolean {
+    return this.#slots.get(definition.name)?.isItself === true;
   }
 
   provide(port: unknown, fake: unknown, options?: RecordOptions): void {
@@ -92,15 +82,11 @@ export class ProvidedPorts implements TestPorts {
     if (fake !== port && (Object(fake) !== fake || fake instanceof Promise))
       throw new TypeError(`journal.provide(${name}, …) takes an object, a function or a class as the fake.`);
     const slot = this.#slotOf(definition) ?? this.#open(definition);
-    const given =
-      fake === port
-        ? definition.real()
-        : over(
-            slot.fake,
-            replaceOwnMembers(fake as object, name, () => undefined),
-          );
+    const own = replaceOwnMembers(fake as object, name, () => undefined);
+    const isItself = fake === port || fake === definition.existing;
+    const given = isItself ? definition.real() : overReal(overEarlier(own, slot.fake), definition.shape);
     if (options !== undefined) slot.options = options;
-    this.#fill(slot, given, slot.options, fake === port);
+    this.#fill(slot, given, slot.options, isItself);
     slot.fake = given;
   }
 
@@ -110,6 +96,24 @@ export class ProvidedPorts implements TestPorts {
       `${label} was used outside any test's scope while a test was running, so it was refused. ` +
         "The scope is lost in a callback of something that is older than the test, such as an emitter, a server, a pool or a timer. " +
         "Create that inside the test, or wrap the callback: AsyncResource.bind(callback) in the test, or withPorts(ports, callback).",
+    );
+  }
+
+  reportAwaitedEarly(label: string): Error {
+    return this.host.problems.report(
+      "real",
+      `What ${label} gave was awaited at import, so it is real, and its use in this test was refused. ` +
+        "Make that result a port of its own with definePort, or move the call into a function.",
+    );
+  }
+
+  noteRepeated(label: string): void {
+    if (this.#hasRepeated) return;
+    this.#hasRepeated = true;
+    this.host.addHint(
+      () =>
+        `${label} was called at import, and again for this test when its result was used. ` +
+        "If it needs an answer, script it, give the port a fake, or make its result a port of its own with definePort.",
     );
   }
 
@@ -143,12 +147,21 @@ export class ProvidedPorts implements TestPorts {
       (owner) => (unprovided = new UnprovidedMembers(owner, shape)),
     );
     const standIn = recording.root(typeof shape === "object" ? new Unprovided() : undefined);
-    const slot = { definition, recording, unprovided, fake: undefined, options: {}, standIn };
+    const slot = {
+      definition,
+      recording,
+      unprovided,
+      fake: undefined,
+      isItself: false,
+      options: {},
+      standIn,
+    };
     this.#slots.set(name, slot);
     return slot;
   }
 
-  #fill(slot: Slot, fake: object, options: RecordOptions, isItself = false): void {
+  #fill(slot: Slot, fake: object, options: RecordOptions, isItself: boolean): void {
+    slot.isItself = isItself;
     const { definition, recording, unprovided } = slot;
     // The port keeps its methods, with their scripts, whatever it is made to be.
     const { isReal } = Object.assign(recording.port.traits, traitsOf("record", definition.name, options));

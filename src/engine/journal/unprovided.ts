@@ -3,6 +3,7 @@ import { hasBehaviour, originOf } from "../../scope/context-port.js";
 import { methodOf } from "../pipeline/port.js";
 import { isPlainObject } from "../values/objects.js";
 import { type Key, memberName } from "./forwarding.js";
+import { restoreAfterTests } from "./real-data.js";
 import type { Recording } from "./recording.js";
 import { MissingMembers } from "./stub.js";
 
@@ -72,7 +73,10 @@ export class UnprovidedMembers extends MissingMembers {
       if (this.#real.get(path) !== value) this.#groups.set(path, this.#withStubs(value, path));
       return this.#groups.get(path);
     }
-    if (!hasBehaviour(value) && !(value && (isPrototype || types.isProxy(value)))) return value;
+    if (!hasBehaviour(value) && !(value && (isPrototype || types.isProxy(value)))) {
+      restoreAfterTests(value);
+      return value;
+    }
     this.#real.set(path, value as object);
     if (typeof value === "function") {
       const stub = this.at(path);
@@ -88,7 +92,10 @@ export class UnprovidedMembers extends MissingMembers {
   #withStubs(real: Collection, path: string): Collection {
     this.#real.set(path, real);
     const items = [...real.values()];
-    if (!items.some(hasBehaviour)) return real;
+    if (!items.some(hasBehaviour)) {
+      restoreAfterTests(real);
+      return real;
+    }
     const stubs = items.map((item, index) => this.#inPlaceOf(item, `${path}[${index}]`));
     if (real instanceof Map) return new Map([...real.keys()].map((key, index) => [key, stubs[index]]));
     return real instanceof Set ? new Set(stubs) : stubs;
