@@ -56,7 +56,10 @@ export class Deadlines {
   /** Sets `run` to become void if one of the timeouts fires in it. */
   guard(run: Run): void {
     const kinds = new Set([...this.#beaten.keys()].map(kindOf));
-    run.onFiring = (timer) => (run.isVoid ||= kinds.has(kindOf(timer)) && !this.#fired.has(kindOf(timer)));
+    // Named, because a function that is assigned where it is written keeps the run until a full collection.
+    const voidIfBeaten = (timer: Timer): boolean =>
+      (run.isVoid ||= kinds.has(kindOf(timer)) && !this.#fired.has(kindOf(timer)));
+    run.onFiring = voidIfBeaten;
   }
 
   /** Whether a call of `run` met its own time limit, as it had not in the clean run. */

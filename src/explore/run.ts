@@ -48,7 +48,8 @@ export class Run {
   readonly ports: FakePorts;
   readonly #outsider: Actor = { run: this, isProgram: false };
   readonly #inspector: Actor = { run: this, isProgram: false };
-  #onIdle: Watch | undefined;
+  /** Data, because a function that is assigned to a field would keep the whole run until a full collection. */
+  #wait: { readonly isOver: Watch; resolve(): void } | undefined;
   /** The problem that stopped the run, which is told as a finding of its own. */
   #limit: Problem | undefined;
   steps!: ScenarioSteps;
@@ -71,7 +72,7 @@ export class Run {
       gate: (call) => this.#gate(call),
       isCallerDead: () => program.isCallerDead(),
       taken: (putBack, call) => program.noteTaken(putBack, call),
-      idle: (next, hasRealTimer) => this.#onIdle?.(next, hasRealTimer) ?? false,
+      idle: (next, hasRealTimer) => this.#onIdle(next, hasRealTimer),
     });
   }
 
@@ -213,20 +214,22 @@ export class Run {
 
   /** Resolves, with time standing still, when all is idle and `isOver` says so. */
   #until(isOver: Watch): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onIdle = (next, hasRealTimer) => {
-        if (!isOver(next, hasRealTimer)) {
-          const timer = this.engine.time.timers.first();
-          if (timer?.due !== next) return false;
-          this.onFiring?.(timer);
-          this.program.latency.beforeFiring(timer);
-          return false;
-        }
-        this.#onIdle = undefined;
-        resolve();
-        return true;
-      };
-    });
+    return new Promise((resolve) => (this.#wait = { isOver, resolve }));
+  }
+
+  #onIdle(next: number, hasRealTimer: boolean): boolean {
+    const wait = this.#wait;
+    if (!wait) return false;
+    if (wait.isOver(next, hasRealTimer)) {
+      this.#wait = undefined;
+      wait.resolve();
+      return true;
+    }
+    const timer = this.engine.time.timers.first();
+    if (timer?.due !== next) return false;
+    this.onFiring?.(timer);
+    this.program.latency.beforeFiring(timer);
+    return false;
   }
 
   async #recover(crash: Error): Promise<void> {
