@@ -51,6 +51,7 @@ export class SdkCall {
     this.#time = call.owner.port.engine.time;
     this.#given = given;
     this.#deadlines = exchangeOf(call).deadlines;
+    this.#deadlines?.check();
     this.#standIns = new StandIns(call, provider, given);
   }
 

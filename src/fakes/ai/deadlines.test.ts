@@ -75,7 +75,9 @@ describe("generateText", () => {
     expect(warned).toMatchObject([{ feature: "timeout.firstChunkMs" }, { feature: "timeout.chunkMs" }]);
   });
 
-  test("rejects a timeout that Node refuses", async ({ ai }) => {
+  test("rejects a timeout that Node refuses, also when a real timer has just been made", async ({ ai }) => {
+    // oxlint-disable-next-line stillport/no-real-sleep -- The engine then asks for the call's signal before its effect.
+    clearTimeout(setTimeout(() => {}, 1));
     await expect(ai.generateText({ ...ask, timeout: -1 })).rejects.toMatchObject({
       code: "ERR_OUT_OF_RANGE",
     });

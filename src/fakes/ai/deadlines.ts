@@ -43,19 +43,26 @@ export class Deadlines {
   readonly #time: VirtualTime;
   readonly #controller = new AbortController();
   readonly #timers = new Map<Label, Timer>();
+  /** A total that Node would not take. */
+  readonly #refused: number | undefined;
   #steps = 0;
 
   constructor(time: VirtualTime, timeout: number | Timeouts, callers: AbortSignal | undefined) {
     this.#time = time;
     this.timeouts = known(typeof timeout === "number" ? { totalMs: timeout } : timeout);
     const { totalMs, stepMs } = this.timeouts;
-    // oxlint-disable-next-line no-restricted-properties -- Only to throw for a bad number, as it does in the SDK.
-    if (totalMs != null && totalMs >>> 0 !== totalMs) AbortSignal.timeout(totalMs);
+    this.#refused = totalMs != null && totalMs >>> 0 !== totalMs ? totalMs : undefined;
     this.signal = AbortSignal.any([this.#controller.signal, ...(callers ? [callers] : [])]);
-    if (this.signal.aborted) return;
+    if (this.signal.aborted || this.#refused !== undefined) return;
     this.signal.addEventListener("abort", this.clear);
     this.#start("Total", totalMs);
     this.#start("Step", stepMs);
+  }
+
+  /** Throws for a bad number, as the SDK does once it runs. */
+  check(): void {
+    // oxlint-disable-next-line no-restricted-properties -- Only for Node's own error.
+    if (this.#refused !== undefined) AbortSignal.timeout(this.#refused);
   }
 
   /** Stops every timer, because the call has ended. */
