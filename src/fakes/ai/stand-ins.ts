@@ -1,5 +1,5 @@
 import { type Entry, portOf, Problem } from "../../engine/index.js";
-import { gatewayOver } from "./default-provider.js";
+import { gatewayForOne, gatewayOver } from "./default-provider.js";
 import { guardModel } from "./guard.js";
 import { EVERY_URL } from "./model.js";
 import { AiPort } from "./port.js";
@@ -144,7 +144,7 @@ export class StandIns {
   /** Runs the SDK's own gateway provider over a scripted transport. */
   async #throughGateway(asked: Asked, kind: Kind, verb: Verb, options: Options): Promise<unknown> {
     let problem: Problem | undefined;
-    const gateway: Models = gatewayOver(async (url) => {
+    const { gateway, release } = gatewayForOne(async (url) => {
       const delivery = await this.#provider
         .answer(this.#call, asked, options.abortSignal)
         .catch((error: unknown) => {
@@ -159,10 +159,16 @@ export class StandIns {
     });
     try {
       // The first release of version 6 has only the older name.
-      return await ask((gateway[kind] ?? gateway.textEmbeddingModel)(asked.modelId), verb, options);
+      return await ask(
+        ((gateway as Models)[kind] ?? gateway.textEmbeddingModel)(asked.modelId),
+        verb,
+        options,
+      );
     } catch (error) {
       // The gateway would make it a 500, for the SDK to retry.
       throw problem ?? error;
+    } finally {
+      release();
     }
   }
 
