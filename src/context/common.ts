@@ -1,7 +1,8 @@
 /** What `stillport/context` has alike on every runtime. */
+import { createSystemClock } from "../adapters/clock.js";
 import { createNodeHttp } from "../adapters/http.js";
 import { createConsoleLogger } from "../adapters/logger.js";
-import type { Ai, Email, Http, Logger, Workflow } from "../ports/index.js";
+import type { Ai, Clock, Email, Http, Logger, Workflow } from "../ports/index.js";
 import { builtIn } from "./define.js";
 
 export { definePort, realOf } from "./define.js";
@@ -9,6 +10,8 @@ export { wirePorts, withPorts } from "./wire.js";
 
 /** Language models: what `wirePorts` was given, or the test's fake. */
 export const ai: Ai = /* @__PURE__ */ builtIn("ai");
+/** Time: the system's, or the test's virtual clock. */
+export const clock: Clock = /* @__PURE__ */ builtIn("clock", createSystemClock);
 /** Outgoing mail: what `wirePorts` was given, or the test's fake. */
 export const email: Email = /* @__PURE__ */ builtIn("email");
 /** HTTP: the platform's `fetch`, or the test's routes. */

@@ -2,18 +2,15 @@
  * Ports by context: code imports a port, and each test's scope leads it to that test's fakes.
  * This is production code, and loads no test code. Runtimes other than Node get `portable.ts`.
  */
-import { createSystemClock } from "../adapters/clock.js";
 import { createNodeEnv } from "../adapters/env.js";
 import { createNodeFs } from "../adapters/fs.js";
 import { createCryptoRandom } from "../adapters/random.js";
 import { createNodeSubprocess } from "../adapters/subprocess.js";
-import type { Clock, Env, FileSystem, Random, Subprocess } from "../ports/index.js";
+import type { Env, FileSystem, Random, Subprocess } from "../ports/index.js";
 import { builtIn } from "./define.js";
 
 export * from "./common.js";
 
-/** Time: the system's, or the test's virtual clock. */
-export const clock: Clock = /* @__PURE__ */ builtIn("clock", createSystemClock);
 /** Environment variables and directories: the process's, or the test's. */
 export const env: Env = /* @__PURE__ */ builtIn("env", createNodeEnv);
 /** Files: the disk, or the test's in memory. */

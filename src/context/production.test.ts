@@ -111,6 +111,12 @@ test("an instance of another port is handed over as it is", () => {
   expect([holder.held === item, holder.holds(item)]).toEqual([true, true]);
 });
 
+test("a name is free again after a pause, as when its module is reloaded", async () => {
+  definePort("bare.reloaded", { version: 1 });
+  await Promise.resolve();
+  expect(definePort("bare.reloaded", { version: 2 }).version).toBe(2);
+});
+
 describe("a lazy port", () => {
   const lazy = () => definePort.lazy(`bare.${count++}`, () => new Map([["a", 1]]));
 

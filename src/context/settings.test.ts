@@ -19,6 +19,12 @@ test("a nested setting is changed alone, and later changes add to it", ({ journa
   expect(real.features).toEqual(create().features);
 });
 
+test("an assignment outlasts a later provide", ({ journal }) => {
+  config.admins = [];
+  journal.provide(config, { features: { uploads: true } });
+  expect([config.admins, config.features.uploads]).toEqual([[], true]);
+});
+
 test("an empty literal and a list replace what was there", ({ journal }) => {
   journal.provide(config, { features: {}, admins: [] });
   expect([config.features, config.admins]).toEqual([{}, []]);

@@ -1,8 +1,15 @@
 import { type Scope, type ScopeHost, SHARED, type TestWatcher } from "./index.js";
 
-// No import names the module, so that this file bundles for an edge runtime.
+type Hooks = Pick<typeof import("node:async_hooks"), "AsyncLocalStorage">;
+
+// No import names the module, so that this file bundles for an edge runtime. Next.js's has the class as a global.
+const hooks = (): Hooks =>
+  "AsyncLocalStorage" in globalThis
+    ? (globalThis as unknown as Hooks)
+    : process.getBuiltinModule("node:async_hooks");
+
 const storage = (): NonNullable<typeof SHARED.storage> =>
-  (SHARED.storage ??= new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)());
+  (SHARED.storage ??= new (hooks().AsyncLocalStorage)());
 
 /** Runs `fn`, and all that it starts, in `scope`. */
 export function runInScope<T>(scope: Scope | undefined, fn: () => T): T {

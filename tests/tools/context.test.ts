@@ -1,4 +1,5 @@
 // Context ports with real libraries, bundlers and explorers.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { runInNewContext } from "node:vm";
 import { PGlite } from "@electric-sql/pglite";
 import { pgTable, text } from "drizzle-orm/pg-core";
@@ -80,16 +81,31 @@ plainTest("every built-in port is there by name, on every runtime", () => {
   expect(Object.keys(portable).sort()).toEqual(Object.keys(context).sort());
 });
 
-plainTest("it bundles for a runtime without Node's modules, and runs in a bare sandbox", async () => {
-  const contents = `import { definePort } from "./src/context/portable.ts";
-    globalThis.result = definePort("double", { of: (n) => n * 2 }).of(21);`;
+async function bundle(contents: string) {
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: ROOT },
     bundle: true,
     platform: "neutral",
     write: false,
   });
+  return outputFiles[0]!.text;
+}
+
+plainTest("it bundles for a runtime without Node's modules, and runs in a bare sandbox", async () => {
+  const contents = `import { definePort } from "./src/context/portable.ts";
+    globalThis.result = definePort("double", { of: (n) => n * 2 }).of(21);`;
   const sandbox = { result: 0 };
-  runInNewContext(outputFiles[0]!.text, sandbox);
+  runInNewContext(await bundle(contents), sandbox);
   expect(sandbox.result).toBe(42);
 });
+
+plainTest(
+  "withPorts and the clock work where AsyncLocalStorage is a global, as on Next.js's edge",
+  async () => {
+    const contents = `import { clock, withPorts } from "./src/context/portable.ts";
+    globalThis.result = [typeof clock.now(), withPorts({ clock: { now: () => 5 } }, () => clock.now())].join();`;
+    const sandbox = { result: "", AsyncLocalStorage };
+    runInNewContext(await bundle(contents), sandbox);
+    expect(sandbox.result).toBe("number,5");
+  },
+);

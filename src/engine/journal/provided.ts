@@ -7,6 +7,7 @@ import {
 import type { Engine } from "../pipeline/engine.js";
 import { Port } from "../pipeline/port.js";
 import type { AnswerOf, AnyConstructor, AnyFunction } from "./controls.js";
+import { targetOf } from "./forwarding.js";
 import type { Given } from "./given.js";
 import { overEarlier, overReal } from "./partial-fake.js";
 import { Recording } from "./recording.js";
@@ -33,6 +34,12 @@ interface Slot {
   isItself: boolean;
   options: RecordOptions;
   standIn: object;
+}
+
+/** What the test has assigned to a port that has no fake yet, if anything. */
+function assignedTo({ standIn }: Slot): object | undefined {
+  const target = targetOf(standIn);
+  return target instanceof Unprovided && Object.keys(target).length > 0 ? target : undefined;
 }
 
 /** What one test has in place of the ports from `definePort`. */
@@ -84,7 +91,9 @@ export class ProvidedPorts implements TestPorts {
     const slot = this.#slotOf(definition) ?? this.#open(definition);
     const own = replaceOwnMembers(fake as object, name, () => undefined);
     const isItself = fake === port || fake === definition.existing;
-    const given = isItself ? definition.real() : overReal(overEarlier(own, slot.fake), definition.shape);
+    const given = isItself
+      ? definition.real()
+      : overReal(overEarlier(own, slot.fake ?? assignedTo(slot)), definition.shape);
     if (options !== undefined) slot.options = options;
     this.#fill(slot, given, slot.options, isItself);
     slot.fake = given;
