@@ -65,7 +65,7 @@ export class Handle implements Origin, ProxyHandler<object> {
     const scoped = this.#scoped();
     // `await` asks whatever it is given for `then`, which is no reason to construct a lazy port.
     const implementation =
-      scoped ?? (key === "then" ? this.definition.existing : this.definition.available());
+      scoped ?? this.definition.existing ?? (key === "then" ? undefined : this.definition.available());
     if (!implementation) return this.#unwired(key);
     const target = this.within(implementation);
     const value: unknown = isOwn ? (target as Record<Key, unknown>)[key] : Reflect.get(target, key, receiver);
@@ -199,7 +199,7 @@ export class Handle implements Origin, ProxyHandler<object> {
   #forUse(): object {
     const scoped = this.#scoped();
     if (!scoped && isScopeLost()) throw reportLost(this.#label);
-    return scoped ?? this.definition.real();
+    return scoped ?? this.definition.existing ?? this.definition.real();
   }
 
   /** Like `current`, but undefined for a port that is not wired, or is lazy unless it `constructs`. */
