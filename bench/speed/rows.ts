@@ -91,7 +91,7 @@ export const ROWS: readonly Row[] = [
          msw.setupServer(); memfs.memfs(); timers.createClock();`,
       ),
     },
-    targets: beats("msw, memfs and fake-timers", 4),
+    targets: beats("msw, memfs and fake-timers", 4.4),
   },
   {
     work: "http: JSON over 30 routes",
@@ -103,7 +103,7 @@ export const ROWS: readonly Row[] = [
       "msw",
       "floor: a Response",
     ]),
-    targets: beats("fetch-mock", 2),
+    targets: beats("fetch-mock", 2.7),
   },
   {
     work: "http: the same, from handlers",
@@ -137,14 +137,14 @@ export const ROWS: readonly Row[] = [
   },
   ...(
     [
-      ["tree", 200, "build a tree of files"],
-      ["streams", 30, "pipe 1 MB"],
-      ["handles", 500, "open, ten writes, a read, close"],
+      ["tree", 200, "build a tree of files", []],
+      ["streams", 30, "pipe 1 MB", ["floor: Node's streams, storing one copy"]],
+      ["handles", 500, "open, ten writes, a read, close", []],
     ] as const
-  ).map(([variant, size, words]) => ({
+  ).map(([variant, size, words, floors]) => ({
     work: `fs: ${words}`,
     rounds: 5,
-    contenders: of("fs", variant, size, ["memfs"]),
+    contenders: of("fs", variant, size, ["memfs", ...floors]),
     targets: beats("memfs", 2),
   })),
   {
