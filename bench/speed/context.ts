@@ -3,7 +3,7 @@ import { type Act, same, type Workloads } from "../workload.ts";
 /** About a microsecond of work. */
 function hash(seed: number): number {
   let value = seed;
-  for (let round = 0; round < 800; round++) value = Math.imul(value, 31) ^ round;
+  for (let round = 0; round < 1000; round++) value = Math.imul(value, 31) ^ round;
   return value;
 }
 
