@@ -323,3 +323,30 @@ test("a stub's group is a function to any check, and may have methods named like
   );
   expect(journal.takeProblems()).toHaveLength(3);
 });
+
+test("keeps a result as it was, but not the client's own parts that it points at", () => {
+  class Session {
+    pages = ["a"];
+  }
+  class Query {
+    columns = ["id"];
+    session;
+    constructor(session: Session) {
+      this.session = session;
+    }
+  }
+  class Client {
+    session = new Session();
+    select() {
+      return new Query(this.session);
+    }
+  }
+  const { journal } = createFakePorts();
+  const client = new Client();
+  journal.record("db", client).select().columns.push("name");
+  client.session.pages.push("b");
+  expect(journal.calls[0]!.outcome).toEqual({
+    ok: true,
+    value: { columns: ["id"], session: { pages: ["a", "b"] } },
+  });
+});

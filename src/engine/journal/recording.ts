@@ -114,6 +114,8 @@ export class Recording {
   standIn(path: string, target: object, owner?: object): object {
     const method = typeof target === "function" ? this.method(path) : undefined;
     method?.markFound();
+    if (!method && !types.isProxy(target) && isInstance(target))
+      for (const { value } of [{ value: target }, ...fieldsOf(target)]) this.port.history.addPart(value);
     const members = new Map<Key, { readonly of: unknown; readonly as: unknown }>();
     const missing = method && path ? undefined : this.#missing;
     const proxy = forwarding(target, {

@@ -40,6 +40,7 @@ export class History {
   bytes = 0;
   readonly #isShared: boolean;
   #known: WeakMap<object, Versioned> | undefined;
+  #parts: WeakSet<object> | undefined;
   #version = 0;
   #room = 0;
 
@@ -59,6 +60,11 @@ export class History {
     if (this.#isShared) return new Kept(read);
     this.#known = undefined;
     return read();
+  }
+
+  /** Notes a part of the recorded object, such as its connection. An instance that points at one does not own it, so it is not copied. */
+  addPart(value: unknown): void {
+    if (isObject(value) && shapeOf(value) === INSTANCE) (this.#parts ??= new WeakSet()).add(value);
   }
 
   #shapeOf(value: object): Shape | undefined {
@@ -117,6 +123,7 @@ export class History {
       for (let at = 0; at < members.length; at++) {
         const member = members[at];
         if (member === GETTER) node.original = value;
+        else if (node.shape === INSTANCE && this.#parts?.has(member as object)) continue;
         else if (node.shape.fill && isObject(member)) members[at] = reach(member);
         else if (node.shape === BYTES && member !== node.members[at]) this.bytes += (member as Buffer).length;
       }
