@@ -4,7 +4,7 @@ import { runInScope } from "../scope/storage.js";
 /** Whose code is running. It rides on the scope, so it follows promises and timers. */
 export interface Actor {
   /** The run that the code belongs to. */
-  readonly run: { unhandled(reason: unknown, actor: Actor): void };
+  readonly run: { escaped(kind: "unhandled" | "uncaught", error: unknown, actor: Actor): void };
   /** The code under test, as against a check, a recovery or a handler that plays a server. */
   readonly isProgram: boolean;
   /** Within a faulted call: collects the ways to return the listed answers that it takes. */

@@ -8,7 +8,7 @@ import { checkOptions } from "./options.js";
 import { CLEAN_PLAN } from "./plan.js";
 import { letRealTimePass } from "./real-time.js";
 import type { Run } from "./run.js";
-import { notDeterministic, requireSameCalls } from "./sameness.js";
+import { differInHeaders, notDeterministic, requireSameCalls } from "./sameness.js";
 import type { Scenario } from "./scenario.js";
 
 /** How `assertDeterministic` runs. Each run's ports get the options of `createFakePorts`. */
@@ -53,9 +53,18 @@ export async function assertDeterministic<Value>(
       await run.check();
     }
 
-    const first = exploration.passed(await exploration.run(play, prepare));
-    await letRealTimePass(options.tickMs ?? 1);
-    const second = await exploration.run(play, prepare);
+    async function playLater(): Promise<Run> {
+      await letRealTimePass(options.tickMs ?? 1);
+      return exploration.run(play, prepare);
+    }
+
+    let first = exploration.passed(await exploration.run(play, prepare));
+    let second = await playLater();
+    // A client that outlives a run, such as Stripe's, reports on its last request in its next. That settles after one run.
+    if (second.findings.length === 0 && differInHeaders([first, second])) {
+      for (const list of [ends, answers]) list.shift();
+      [first, second] = [second, await playLater()];
+    }
     const generated = new GeneratedValues();
     generated.learn(freeze(answers[0]), freeze(answers[1]));
     requireSameCalls(exploration, [first, second], generated);

@@ -1,7 +1,7 @@
 import { count, type Entry } from "../engine/index.js";
 import type { FakePortsOptions } from "../fakes/index.js";
 import { describeTimeline, ExplorationError } from "./failure.js";
-import { CLEAN_PLAN, parseReplay, type Plan, planOf, printStep, type Step } from "./plan.js";
+import { answeredLate, CLEAN_PLAN, parseReplay, type Plan, planOf, printStep } from "./plan.js";
 import { Progress } from "./progress.js";
 import { letRealTimePass } from "./real-time.js";
 import { routingRejections } from "./rejections.js";
@@ -127,7 +127,7 @@ export class Exploration {
       const rewound = await this.attempt(plan, (fresh) => (fresh.program.rewinds = true));
       return hasOutrunList(rewound) ? run : rewound;
     }
-    if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(run.stepsMet)))
+    if (findings.length === 0 && run.leftInFlight.length > 0 && (await this.#isUnawaited(run)))
       findings.push({ kind: "unawaited" });
     return run;
   }
@@ -196,12 +196,11 @@ export class Exploration {
    * A call may outlive its act because it lost a `Promise.race`, or because an `await` is missing. Only in
    * the second case does its failure go unhandled, so the run is made again with such calls failing.
    */
-  async #isUnawaited(steps: readonly Step[]): Promise<boolean> {
-    const { findings } = await this.run((run) =>
-      run.act(planOf(steps), async () => {
-        run.program.failsAnswers = true;
-      }),
-    );
-    return findings.some(({ kind }) => kind === "unhandled");
+  async #isUnawaited({ program, leftInFlight, stepsMet }: Run): Promise<boolean> {
+    // A quick call would have its answer before the act ends, and so could not be failed.
+    const left = new Set(leftInFlight);
+    const steps = [...program.calls.filter(({ entry }) => left.has(entry)).map(answeredLate), ...stepsMet];
+    const probe = await this.run((run) => run.act(planOf(steps), async () => run.program.failAnswers()));
+    return probe.has("unhandled");
   }
 }

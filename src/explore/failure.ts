@@ -111,7 +111,17 @@ function describeFinding(finding: Finding, { engine, program, leftInFlight }: Ru
   const { redactor } = engine;
   return match(finding)
     .with({ kind: "threw" }, ({ step, error }) => `\`${step}\` threw ${describeError(error, redactor)}`)
-    .with({ kind: "false" }, () => "The check gave false.")
+    .with({ kind: "false" }, ({ value }) => `The check gave ${value}.`)
+    .with(
+      { kind: "asserted" },
+      ({ error }) =>
+        `An assertion in \`act\` failed: ${describeError(error, redactor)}\nMove it to \`check\`, which is told whether the act succeeded.`,
+    )
+    .with(
+      { kind: "uncaught" },
+      ({ error }) =>
+        `An error went uncaught, which would end the process. A stream or an emitter may lack an "error" listener.\n  ${describeError(error, redactor)}`,
+    )
     .with(
       { kind: "rejected" },
       ({ error }) =>
@@ -155,7 +165,7 @@ export function describeFindings(run: Run): string {
   if (leftInFlight.length > 0) {
     const more = leftInFlight.length > 1 ? ` and ${count(leftInFlight.length - 1, "more call")}` : "";
     lines.unshift(`The act resolved with ${showCall(leftInFlight[0]!)}${more} still in flight.`);
-  } else if (outcome && !program.crash && !findings.some((one) => one.kind === "rejected")) {
+  } else if (outcome && !program.crash && !run.has("rejected", "asserted")) {
     const shown = clip(
       show(outcome.ok ? outcome.value : outcome.error, engine.redactor),
       200,

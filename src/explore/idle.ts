@@ -11,6 +11,9 @@ const HANG_TIMERS = 5_000;
 /** How long calls that outlive the act are given to land. */
 const DRAIN_MS = 60_000;
 
+/** How many timers the retries of such calls may make. */
+const RETRY_TIMERS = 100;
+
 /** How many of the timers that an act leaves are fired. */
 const LEFT_TIMERS = 1_000;
 
@@ -36,6 +39,12 @@ export function watchForHang({ time }: Engine, program: Program): Watch {
   };
 }
 
+/** Whether a failed answer has led to a timer that is due by `until`, so that it may be retried and escape later. */
+function mayRetry({ time }: Engine, { failingFrom }: Program, until: number): boolean {
+  if (failingFrom === undefined || time.timersMade > failingFrom + RETRY_TIMERS) return false;
+  return time.timers.sorted().some(({ id, due, repeats }) => id >= failingFrom && due <= until && !repeats);
+}
+
 /**
  * Says when the calls from `first` on have landed, or never will. With `withSleeps`, code that is asleep
  * counts too: after `Promise.all` rejects, its other branches still have their clean-up to do.
@@ -51,7 +60,7 @@ export function watchForDrain(engine: Engine, program: Program, first: number, w
   return (next) => {
     const { calls } = engine;
     while (at < calls.length && !isWaitedFor(calls[at]!)) at++;
-    return at >= calls.length || next > lastMoment;
+    return (at >= calls.length || next > lastMoment) && !mayRetry(engine, program, lastMoment + HANG_MS);
   };
 }
 

@@ -52,6 +52,11 @@ export function planOf(steps: readonly Step[]): Plan {
   return (label, nth) => byLabel.get(label)?.[nth];
 }
 
+/** Answers an async call a moment late, so that all which does not wait for it goes first. */
+export function answeredLate({ label, nth }: Target): Step {
+  return { label, nth, isAsync: true, kind: "latency", before: 0, after: 1 };
+}
+
 /** Such as `http.fetch#2:dropped`. A synchronous call has `@` for `#`. */
 export function printStep(step: Step): string {
   const action = match(step)

@@ -16,6 +16,8 @@ import { abandonRealCalls } from "./real-time.js";
 export interface ActCall extends Target {
   readonly entry: Entry;
   isAsync: boolean;
+  /** The next call began before this one had ended. */
+  isOvertaken?: boolean;
   step?: Step;
   fault?: Fault;
 }
@@ -37,8 +39,8 @@ export class Program {
   crash: CrashError | undefined;
   /** Nothing that it does has any effect. */
   isDead = false;
-  /** Each answer from now on is a failure, which shows whether anything waits for it. */
-  failsAnswers = false;
+  /** How many timers had been made when answers began to fail, if they have. */
+  failingFrom: number | undefined;
   /** A fault also returns the listed answers that earlier calls took, for code that starts over. */
   rewinds = false;
   /** Called as each async call is answered. */
@@ -67,6 +69,11 @@ export class Program {
   /** Applies `plan` to the calls from now on. */
   follow(plan: Plan): void {
     this.#plan = plan;
+  }
+
+  /** Each answer from now on is a failure, which shows whether anything waits for it. */
+  failAnswers(): void {
+    this.failingFrom = this.#engine.time.timersMade;
   }
 
   /** Notes how to return a listed answer that a script gave out. */
@@ -105,6 +112,8 @@ export class Program {
     const nth = (this.#counts.get(label) ?? 0) + 1;
     this.#counts.set(label, nth);
     const call: ActCall = { entry, label, nth, isAsync: false };
+    const previous = this.calls.at(-1);
+    if (previous && !previous.entry.outcome) previous.isOvertaken = true;
     this.calls.push(call);
     const step = plan(label, nth);
     if (step?.kind === "fault") {
@@ -145,7 +154,7 @@ export class Program {
 
   readonly #answer = (value: unknown): unknown => {
     if (this.isDead) return never();
-    if (this.failsAnswers) throw new Error("An injected fault");
+    if (this.failingFrom !== undefined) throw new Error("An injected fault");
     this.onAnswer?.();
     return value;
   };

@@ -24,9 +24,10 @@ const CALLS_READ_FOR_SECRETS = 2_000;
 /** Something wrong with a run. */
 export type Finding =
   | { readonly kind: "threw"; readonly step: keyof ScenarioSteps; readonly error: unknown }
-  | { readonly kind: "rejected" | "unhandled" | "stalled"; readonly error: unknown }
+  | { readonly kind: "rejected" | "asserted" | "unhandled" | "uncaught" | "stalled"; readonly error: unknown }
   | { readonly kind: "problems"; readonly problems: readonly Problem[] }
-  | { readonly kind: "hang" | "unawaited" | "false" };
+  | { readonly kind: "false"; readonly value: false | null }
+  | { readonly kind: "hang" | "unawaited" };
 
 async function outcomeOf(fn: () => unknown): Promise<Outcome> {
   try {
@@ -34,6 +35,11 @@ async function outcomeOf(fn: () => unknown): Promise<Outcome> {
   } catch (error) {
     return { ok: false, error };
   }
+}
+
+/** Whether `error` is from a test's `expect` or a matcher. Production code may use `node:assert`, so that is not. */
+function isFailedExpectation(error: unknown): boolean {
+  return error instanceof Error && ("showDiff" in error || error.constructor.name === "JestExtendError");
 }
 
 /** One run of a scenario, on its own ports. */
@@ -55,7 +61,7 @@ export class Run {
   steps!: ScenarioSteps;
   /** How the latest act ended. */
   outcome: Outcome | undefined;
-  /** The calls that were in flight when an act that no fault struck succeeded. */
+  /** The calls that outlived an act that succeeded with no fault. */
   leftInFlight: Entry[] = [];
   /** Whether the act itself has called any port. */
   hasCalled = false;
@@ -133,12 +139,13 @@ export class Run {
 
   /**
    * Runs the act under `plan` until it ends, crashes or hangs, and lets the calls that it left in flight
-   * land. `onEarlySuccess` is called first if the act claims success ahead of them.
+   * land. `onSuccess` is called as soon as it succeeds with no fault.
    */
-  async act(plan: Plan, onEarlySuccess?: () => Promise<void>): Promise<void> {
+  async act(plan: Plan, onSuccess?: () => Promise<void>): Promise<void> {
     const { engine, program } = this;
     const first = engine.callsMade;
     let early: Promise<void> | undefined;
+    let callsAtSuccess = Infinity;
     this.outcome = undefined;
     program.follow(plan);
     void outcomeOf(() => this.steps.act()).then((outcome) => {
@@ -147,19 +154,25 @@ export class Run {
       engine.time.turns.wake();
       if (!outcome.ok || program.struck.length > 0) return;
       this.leftInFlight = engine.openCalls().filter((call) => call.index >= first);
-      if (this.leftInFlight.length > 0) early = onEarlySuccess?.();
+      callsAtSuccess = program.calls.length;
+      early = onSuccess?.();
     });
     const isHung = watchForHang(engine, program);
     let isDrained: Watch | undefined;
     await this.#until((next, hasRealTimer) => {
       if (program.crash) return true;
-      if (!this.outcome) return isHung(next, hasRealTimer);
+      if (!this.outcome) return this.has("uncaught") || isHung(next, hasRealTimer);
       isDrained ??= watchForDrain(engine, program, first, !this.outcome.ok && program.struck.length > 0);
       return isDrained(next, hasRealTimer);
     });
+    // An SDK that nobody awaits makes its request only after the act has ended.
+    if (this.leftInFlight.length === 0 && program.struck.length === 0)
+      this.leftInFlight = program.calls
+        .slice(callsAtSuccess)
+        .flatMap((call) => (call.isAsync ? call.entry : []));
     this.hasCalled ||= engine.callsMade > first;
     if (program.crash) await this.#recover(program.crash);
-    else if (!this.outcome) this.findings.push({ kind: "hang" });
+    else if (!this.outcome && !this.has("uncaught")) this.findings.push({ kind: "hang" });
     await early;
   }
 
@@ -177,18 +190,20 @@ export class Run {
 
   /** Acts once and checks, as all reruns do. */
   async actAndCheck(plan: Plan): Promise<void> {
-    await this.act(plan, () => this.check());
+    await this.act(plan, async () => (this.leftInFlight.length > 0 ? this.check() : undefined));
     await this.check();
   }
 
   /** Judges the act's outcome. Does nothing once a step has failed. */
   async check(): Promise<void> {
     const { steps, outcome, findings } = this;
-    if (!outcome || this.isVoid || findings.some(({ kind }) => kind === "threw" || kind === "false")) return;
+    if (!outcome || this.isVoid || this.has("threw", "asserted", "false")) return;
     if (!outcome.ok && this.program.struck.length === 0 && !steps.mayFail)
       findings.push({ kind: "rejected", error: outcome.error });
-    if ((await this.inspect("check", () => steps.check?.(outcome, this.facts))) === false)
-      findings.push({ kind: "false" });
+    else if (!outcome.ok && isFailedExpectation(outcome.error))
+      findings.push({ kind: "asserted", error: outcome.error });
+    const value = await this.inspect("check", () => steps.check?.(outcome, this.facts));
+    if (value === false || value === null) findings.push({ kind: "false", value });
   }
 
   /** Runs a step whose calls are neither faulted nor shown, and gives its value. If it throws, that is a finding. */
@@ -199,11 +214,14 @@ export class Run {
     return undefined;
   }
 
-  /** A dead program's rejections are its crash's doing. */
-  unhandled(error: unknown, actor: Actor): void {
+  has(...kinds: Finding["kind"][]): boolean {
+    return this.findings.some(({ kind }) => kinds.includes(kind));
+  }
+
+  /** Notes an error that would end the process. A dead program's are its crash's doing. */
+  escaped(kind: "unhandled" | "uncaught", error: unknown, actor: Actor): void {
     if (actor.isProgram && this.program.isDead) return;
-    if (!this.findings.some(({ kind }) => kind === "unhandled"))
-      this.findings.push({ kind: "unhandled", error });
+    if (!this.has(kind)) this.findings.push({ kind, error });
   }
 
   #gate(call: Entry): Gate | undefined {

@@ -95,11 +95,24 @@ function requireSameBodies(exploration: Exploration, runs: Runs, generated: Gene
   throw exploration.error(notDeterministic(`Two runs sent different bodies:\n  ${detail}`), runs[1]);
 }
 
+/** What goes through a handle or a stream shows only where it ends up. Real work may put it in another order. */
+function requireSameOutput(exploration: Exploration, runs: Runs, generated: GeneratedValues): void {
+  if (hasRealWork(runs)) return;
+  const [left, right] = runs.map(({ ports: { fs, subprocess } }) =>
+    freeze({ files: fs.tree(), stdin: subprocess.commands.map(({ stdin }) => stdin) }),
+  );
+  const place = generated.unexplained(left, right);
+  if (!place) return;
+  const detail = describeDifference("output", place, runs);
+  throw exploration.error(notDeterministic(`Two runs wrote different data:\n  ${detail}`), runs[1]);
+}
+
 /** Throws at the first point where two runs' journals differ, other than by `generated` values, which it adds to. */
 export function requireSameCalls(exploration: Exploration, runs: Runs, generated: GeneratedValues): void {
   const mismatch = findMismatch(runs, byValue(runs, generated));
   if (mismatch) refuse(exploration, runs[1], mismatch);
   requireSameBodies(exploration, runs, generated);
+  requireSameOutput(exploration, runs, generated);
   const others = runs[1].inspections;
   for (const [at, { owner, outcome }] of runs[0].inspections.entries())
     if (owner.port.traits.isReal) generated.learn(freeze(outcome), freeze(others[at]?.outcome));
@@ -107,6 +120,13 @@ export function requireSameCalls(exploration: Exploration, runs: Runs, generated
 
 /** SDKs put random keys and news of earlier requests in their headers, and that steers no rerun. */
 const isHeader = (place: Place): boolean => keysOf(place).includes("headers");
+
+/** Whether the calls of two runs differ, and only in their headers. */
+export function differInHeaders(runs: Runs): boolean {
+  const differ = (isExcused?: typeof isHeader): boolean =>
+    findMismatch(runs, byValue(runs, new GeneratedValues(), isExcused)) !== undefined;
+  return differ() && !differ(isHeader);
+}
 
 /**
  * Throws unless a rerun can be steered by the calls of `first`. With something real in the scenario, or a user's

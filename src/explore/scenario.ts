@@ -15,7 +15,7 @@ export interface RunFacts {
 export interface ScenarioSteps<Value = unknown> {
   /** The code under test. It runs under the virtual clock. */
   act(): Value;
-  /** Throws, or gives `false`, if what must always hold does not. A crashed act's outcome is a failure named `CrashError`. */
+  /** Throws, or gives `false` or `null`, if what must always hold does not. A crashed act's outcome is a failure named `CrashError`. */
   check?(outcome: Outcome<Awaited<Value>>, run: RunFacts): unknown;
   /** What the program does when it starts again. With it, `sweepFaults` also crashes the act at each call. */
   recover?(): unknown;

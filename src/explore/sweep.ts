@@ -3,7 +3,7 @@ import { either, FLAG, FUNCTION, listOf, oneOf, TEXT } from "../options/index.js
 import { Exploration, type ExplorationResult } from "./exploration.js";
 import { faultsOf } from "./faults.js";
 import { checkOptions, RERUN_RULES, type RerunOptions } from "./options.js";
-import { type Action, planOf, printStep, type Step } from "./plan.js";
+import { type Action, answeredLate, planOf, printStep, type Step } from "./plan.js";
 import type { ActCall } from "./program.js";
 import type { Run } from "./run.js";
 import { notDeterministic } from "./sameness.js";
@@ -75,6 +75,21 @@ function requireNamesMet(exploration: Exploration, clean: Run, { only = [], dept
     throw exploration.error(`refused the option \`only\`: the act makes no call to "${unmet}".`, clean);
 }
 
+/**
+ * A fault shows a missing `await`, but some calls have none, such as closing a file that was only read. Those
+ * that the act went past are answered late, which leaves them in flight at its end if nothing waits for them.
+ */
+async function findUnawaited(exploration: Exploration, { program }: Run): Promise<void> {
+  const late = program.calls
+    .filter(({ entry, isAsync, isOvertaken }) => {
+      return isAsync && isOvertaken && !entry.owner.port.traits.isUsers && faultsOf(entry, true).length === 0;
+    })
+    .map(answeredLate);
+  if (late.length === 0) return;
+  const run = await exploration.attempt(planOf(late));
+  if (run.has("unawaited")) exploration.note(run);
+}
+
 async function sweep(exploration: Exploration, options: SweepOptions): Promise<void> {
   const clean = await exploration.baseline();
   const firsts = nextSteps(clean, options);
@@ -87,6 +102,7 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
   }
 
   requireNamesMet(exploration, clean, options);
+  await findUnawaited(exploration, clean);
 
   let stalls = 0;
   async function attempt(steps: readonly Step[]): Promise<Run> {
@@ -101,7 +117,7 @@ async function sweep(exploration: Exploration, options: SweepOptions): Promise<v
       );
     }
     exploration.note(run);
-    if (run.findings.some(({ kind }) => kind === "stalled") && ++stalls === MOST_STALLS)
+    if (run.has("stalled") && ++stalls === MOST_STALLS)
       throw new Error(`${MOST_STALLS} runs never ended, and each of those takes real time.`);
     return run;
   }
