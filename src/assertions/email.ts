@@ -1,4 +1,5 @@
-import { entry, methodOf } from "../engine/index.js";
+import { entry, type Fields, matches, methodOf, stated } from "../engine/index.js";
+import { addressingOf } from "../fakes/email/smtp.js";
 import type { FakeEmail, SentEmail } from "../fakes/index.js";
 import type { EmailMessage } from "../ports/email.js";
 import { MESSAGE_FIELDS } from "../port-logic/email.js";
@@ -38,6 +39,20 @@ function chosenIds(email: FakeEmail): Map<string, string> {
   return ids;
 }
 
+/** An address is still in its field when it has a name, or is one of several. */
+function respelt(mail: SentEmail, expected: unknown): Fields {
+  const fields: Fields = {};
+  for (const name of ["from", "to", "cc", "bcc", "replyTo"] as const) {
+    const wanted = stated(expected)[name];
+    if (!mail[name] || wanted === undefined) continue;
+    const { to: all } = addressingOf({ to: mail[name] });
+    const forms = [all, ...all, ...all.map((address) => [address])];
+    if (!matches(wanted, mail[name]))
+      fields[name] = forms.find((form) => matches(wanted, form)) ?? mail[name];
+  }
+  return fields;
+}
+
 export function checkSent(subject: unknown, expected: unknown, isNot = false): Verdict {
   const engine = engineBehind(subject, "toHaveSent", "email");
   const email = subject as FakeEmail;
@@ -49,6 +64,7 @@ export function checkSent(subject: unknown, expected: unknown, isNot = false): V
     fields: fieldsOf(email.sent),
     objection: ({ to, cc, bcc, envelope }) =>
       (to ?? cc ?? bcc ?? envelope) === undefined ? `it has no recipient. ${STATE_PART}` : undefined,
+    respelt,
     inFull({ messageId, envelope, accepted, time, ...given }) {
       const id = chosen.get(bare(messageId));
       return entry({ ...given, ...(id && { messageId: id }) }, { messageId, envelope, accepted, time });

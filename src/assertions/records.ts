@@ -1,5 +1,6 @@
 import {
   type Engine,
+  entry,
   type Expected,
   type Fields,
   FORM,
@@ -9,6 +10,7 @@ import {
   LazyList,
   membersOf,
   type Pattern,
+  stated,
   tellingForm,
   verdictOf,
   wantsList,
@@ -27,6 +29,8 @@ export interface RecordKind<Item> extends Vocabulary {
   readonly what: string;
   /** `item` with all its fields, in the forms and spellings that `expected` has. */
   inFull(this: void, item: Item, expected?: unknown): unknown;
+  /** The fields of `item` that `expected` spells in another way, in its spelling. Used only to rule an item out. */
+  respelt?(this: void, item: Item, expected: unknown): Fields;
   inShort?(this: void, item: Item, expected?: unknown): string | readonly string[];
   /** More of `item` than the short form shows, as text. What a test says is not there must not be here either. */
   atLength?(this: void, item: Item): string;
@@ -50,16 +54,19 @@ class Forms<Item> {
   telling: unknown;
   readonly #kind: RecordKind<Item>;
   readonly #isNegated: boolean;
+  /** The items of an `arrayContaining` that must not match. */
+  readonly #banned: readonly unknown[];
 
-  constructor(kind: RecordKind<Item>, isNegated: boolean) {
+  constructor(kind: RecordKind<Item>, isNegated: boolean, expected: unknown) {
     this.#kind = kind;
     this.#isNegated = isNegated;
+    this.#banned = (isNegated && membersOf(expected)) || [];
   }
 
   ofItem(item: Item, expected: unknown): unknown {
     const { inFull, inShort, atLength } = this.#kind;
     if (isOpaque(expected)) return this.#forPattern(expected, (form) => form(item), false);
-    if (!inShort || !(wantsText(expected) || wantsList(expected))) return inFull(item, expected);
+    if (!inShort || !(wantsText(expected) || wantsList(expected))) return this.#inFull(item, expected);
     const short = inShort(item, expected);
     if (!atLength || !isPattern(expected) || !this.#rulesOut(expected, BLANK)) return short;
     const form = tellingForm(expected, [short, atLength(item)], BLANK);
@@ -72,6 +79,18 @@ class Forms<Item> {
     return this.#forPattern(pattern, (form) => items.map((item) => form(item)), true);
   }
 
+  /** A record that is ruled out may not escape by having more fields than were stated, or by its spelling. */
+  #inFull(item: Item, expected: unknown): unknown {
+    const { inFull, respelt } = this.#kind;
+    const full = inFull(item, expected);
+    const isRuledOut = isPattern(expected)
+      ? this.#rulesOut(expected, BLANK)
+      : this.#banned.includes(expected);
+    if (!isRuledOut || !isObject(full)) return full;
+    const said = Object.entries(full).filter(([name]) => name in stated(expected));
+    return entry({ ...Object.fromEntries(said), ...respelt?.(item, expected) }, full);
+  }
+
   /** `each` gives what the pattern is for, a record or a list of them, in some form. */
   #forPattern(
     pattern: unknown,
@@ -81,11 +100,11 @@ class Forms<Item> {
     const kind = this.#kind;
     const [blank, full] = [each(() => BLANK), each(kind.inFull)];
     const short = kind.inShort && each(kind.inShort);
+    const long = kind.atLength && this.#rulesOut(pattern, blank) ? [each(kind.atLength)] : [];
     if (!looksInto(pattern, full, kind) && typeof short !== "string") {
-      const isAboutText = tellingForm(pattern, [BLANK, ...textsIn([full, short])], BLANK) !== BLANK;
+      const isAboutText = tellingForm(pattern, [BLANK, ...textsIn([full, short, long])], BLANK) !== BLANK;
       if (isAboutText) throw (isWholeList ? notAList : notAnItem)("a pattern for text", kind);
     }
-    const long = kind.atLength && this.#rulesOut(pattern, blank) ? [each(kind.atLength)] : [];
     const form = tellingForm(pattern, [full, ...(short === undefined ? [] : [short]), ...long], blank);
     if (form !== full && form !== short) this.telling ??= full;
     return form;
@@ -119,9 +138,9 @@ export function checkRecords<Item>(
   }
 
   // Text at length no longer shows which of its parts are secret, so it is judged and never printed.
-  const shown = judge(new Forms({ what, ...rest }, isNegated));
+  const shown = judge(new Forms({ what, ...rest }, isNegated, expected));
   if (!atLength || shown.pass === isNot) return shown;
-  const forms = new Forms(kind, isNegated);
+  const forms = new Forms(kind, isNegated, expected);
   if (judge(forms).pass === shown.pass) return shown;
   const where = (): string => showLine(forms.telling, engine.redactor);
   return {

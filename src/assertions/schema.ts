@@ -210,6 +210,8 @@ export function checkFitsSchema(
 ): Verdict | Promise<Verdict> {
   requireSchema(schema, "toFitSchema");
   if (row instanceof Promise) throw new Misuse(`toFitSchema checks a row, and was given ${describe(row)}.`);
+  if (Array.isArray(row) && row.length === 0)
+    throw new Misuse("toFitSchema was given an empty list, so it has no row to check.");
   checkFields("The options of toFitSchema", options ?? {}, { omit: listOf(TEXT) });
   const { omit = [] } = (options ?? {}) as FitOptions;
   const judged = (verdict: Verdict): Verdict => {
