@@ -55,7 +55,10 @@ export class Probe {
     try {
       response = await fetch(this.#url, { method: this.#method, redirect: "manual", signal });
       this.last = `status ${response.status}`;
-      return await this.#predicate(response);
+      const isReady = await this.#predicate(response);
+      if (this.#predicate !== isUp)
+        this.last = `status ${response.status}, which the predicate did not accept`;
+      return isReady;
     } catch (error) {
       this.last = response
         ? `status ${response.status}, and the predicate threw: ${String(error)}`

@@ -87,6 +87,11 @@ describe("starting", () => {
     expect(bodies.map((body) => body.replace(/ \d+$/, ""))).toEqual(["POST /up?deep", "POST /up?deep"]);
   });
 
+  test("a timeout says when the predicate refused the answer", async () => {
+    const message = await failure("health", { ready: { predicate: () => false }, timeoutMs: 3000 });
+    expect(message).toMatch(/was status \d+, which the predicate did not accept\./);
+  });
+
   test("a request that is never answered is made again", async () => {
     expect((await ask((await start("drops-first")).url)).requests).toBeGreaterThan(2);
   });

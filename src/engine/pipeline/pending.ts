@@ -44,7 +44,10 @@ export function describeWaiting(engine: Engine): string {
   if (timers.size === 0) return pending;
   if (holds.size > 0)
     return `${pending}\nWork under clock.holdFor or { real: true } must not itself wait for the fake clock.`;
-  return isDriven
-    ? pending
-    : `${pending}\nNobody is moving virtual time. Wrap the work in \`await clock.run(() => …)\`, or call \`await clock.advance(ms)\`.`;
+  if (isDriven) return pending;
+  const remedy = "the work in `await clock.run(() => …)`, or call `await clock.advance(ms)`.";
+  // Beside a wait of another kind, a timer may be only its deadline.
+  return engine.waits().length > 0
+    ? `${pending}\nIf the test waits for a timer, wrap ${remedy} If not, look at the rest of this list.`
+    : `${pending}\nNobody is moving virtual time. Wrap ${remedy}`;
 }
