@@ -18,10 +18,29 @@ export interface Traps {
 
 function blank(): void {}
 
-const targets = new WeakMap<object, object>();
+/** Its subclass's private fields are put on `object`. */
+class OnObject {
+  constructor(object: object) {
+    return object;
+  }
+}
+
+/** A field that no trap or reflection sees. A WeakMap would keep each target, and its engine, until a full collection. */
+class StandIn extends OnObject {
+  readonly #target: object;
+
+  constructor(proxy: object, target: object) {
+    super(proxy);
+    this.#target = target;
+  }
+
+  static targetOf(value: object): object | undefined {
+    return Object(value) === value && #target in value ? value.#target : undefined;
+  }
+}
 
 /** The object behind a stand-in. Undefined for anything else. */
-export const targetOf = (standIn: object): object | undefined => targets.get(standIn);
+export const targetOf = (standIn: object): object | undefined => StandIn.targetOf(standIn);
 
 /**
  * A proxy for `target`. Getters and setters run on the target, so private fields work.
@@ -58,8 +77,7 @@ export function forwarding(target: object, traps: Traps): object {
     apply: (_shell, self, args: unknown[]) => traps.apply!(self, args),
     construct: (_shell, args: unknown[], newTarget) => traps.construct!(args, newTarget as Fn),
   });
-  targets.set(proxy, target);
-  return proxy;
+  return new StandIn(proxy, target);
 }
 
 /** Whether a member belongs to the language and not to its object, so that calls to it are not recorded. */

@@ -19,10 +19,6 @@ interface Missing {
   isFunction: boolean;
 }
 
-/** Made apart from any stub: it is a WeakMap's value, and would keep its engine until a full collection. */
-const functionNamed = (name: string): (() => void) =>
-  Object.defineProperty(() => {}, "name", { value: name });
-
 function unanswered(args: unknown[], call: Entry): unknown {
   const { label, port, calls } = call.owner;
   const scripts = call.owner.scripts as MethodScripts | undefined;
@@ -111,7 +107,7 @@ export class MissingMembers implements Leftover {
       missing.unusedRead = undefined;
       return result;
     };
-    const target = functionNamed(method.label);
+    const target = Object.defineProperty(() => {}, "name", { value: method.label });
     const coerce = (): string => {
       missing.unusedRead = undefined;
       // Printers ask any function for its name. Reading it is no use of its owner, which is still reported.
