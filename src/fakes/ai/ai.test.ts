@@ -3,7 +3,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
 import { aiContract, checkContract } from "../../contracts/index.js";
-import { portOf } from "../../engine/index.js";
+import { engineOf, portOf } from "../../engine/index.js";
 import { describe, expect, test } from "../../vitest/index.js";
 import { aiErrors, createFakePorts } from "../index.js";
 import { checkVersion } from "./sdk.js";
@@ -36,16 +36,16 @@ describe("a call to a tool that the request does not offer", () => {
   test.for([
     ["wether", { forecast: tools.weather, ...tools, whereAmI: tools.weather }, 'Closest: "weather"'],
     ["weather", {}, "It has no tools"],
-  ] as const)("is a problem: %s", async ([name, offered, hint], { ai, journal }) => {
+  ] as const)("is named if the test fails: %s", async ([name, offered, hint], { ai, journal }) => {
     ai.reply({ toolCalls: [{ name }] });
     await ai.generateText({ ...ask, tools: offered });
-    expect(journal.takeProblems().map(({ message }) => message)).toEqual([
-      `ai.reply calls the tool "${name}", which the request to openai/gpt-5 does not offer. ${hint}. To script a model that invents a tool, add \`invented: true\` to the call.`,
+    expect(engineOf(journal)!.hints()).toEqual([
+      `ai.reply called the tool "${name}", which the request to openai/gpt-5 did not offer. ${hint}.`,
     ]);
   });
 
-  test("is the model's own mistake when it is invented", async ({ ai, journal }) => {
-    ai.reply({ toolCalls: [{ name: "teleport", invented: true }] });
+  test("is the model's own mistake, as in production", async ({ ai, journal }) => {
+    ai.reply({ toolCalls: [{ name: "teleport" }] });
     const { toolCalls } = await ai.generateText({ ...ask, tools });
     expect(toolCalls).toMatchObject([{ toolName: "teleport", error: { name: "AI_NoSuchToolError" } }]);
     expect(journal.takeProblems()).toEqual([]);

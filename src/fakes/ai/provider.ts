@@ -43,6 +43,7 @@ export class Provider {
   #idStem: string | undefined;
   #ids = 0;
   #size = 0;
+  #hasUnknownTool = false;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -81,7 +82,7 @@ export class Provider {
     if (call.method === "fetch" && exchange.fault && reply.disconnect && taken && !isOnlyFailure(taken))
       this.script.putBack(taken);
     exchange.replies.push(reply);
-    this.#checkTools(reply, request);
+    this.#noteUnknownTool(reply, request);
     const vectors = reply === VECTORS ? this.vectors.of(request) : [];
     const completion = new Completion(request, reply, this.newId, vectors);
     if (request.stream || reply.error || reply.disconnect) this.#size += SIZE_OF_A_STREAM_OR_FAILURE;
@@ -126,20 +127,19 @@ export class Provider {
     }
   }
 
-  /** The SDK takes a call to an unknown tool for the model's mistake and carries on, so a misspelt name would pass. */
-  #checkTools({ toolCalls = [] }: Reply, { tools, modelId }: AiRequest): void {
-    for (const { name, invented } of toolCalls) {
-      if (invented || tools.some((tool) => tool.name === name)) continue;
-      const likeness = likenessTo(name.toLowerCase());
+  /** Real models invent tools, so a script may too. But if its test fails, a misspelt name is the likely cause. */
+  #noteUnknownTool({ toolCalls = [] }: Reply, { tools, modelId }: AiRequest): void {
+    const unknown = toolCalls.find(({ name }) => !tools.some((tool) => tool.name === name));
+    if (!unknown || this.#hasUnknownTool) return;
+    this.#hasUnknownTool = true;
+    this.#engine.addHint(() => {
+      const likeness = likenessTo(unknown.name.toLowerCase());
       const [closest] = tools
         .map((tool) => tool.name)
         .sort((a, b) => likeness(b.toLowerCase()) - likeness(a.toLowerCase()));
       const offered = closest === undefined ? "It has no tools" : `Closest: ${JSON.stringify(closest)}`;
-      this.#engine.problems.report(
-        "unused",
-        `ai.reply calls the tool ${JSON.stringify(name)}, which the request to ${modelId} does not offer. ${offered}. To script a model that invents a tool, add \`invented: true\` to the call.`,
-      );
-    }
+      return `ai.reply called the tool ${JSON.stringify(unknown.name)}, which the request to ${modelId} did not offer. ${offered}.`;
+    });
   }
 
   /** The engine counts calls, but one call can loop through steps for ever. */

@@ -52,7 +52,7 @@ describe("a bad script fails where it is given", () => {
     [["ok", { usage: { promptTokens: 1 } }], `'s usage cannot have "promptTokens". Use any of inputTokens,`],
     [
       { toolCalls: [{ name: "a", args: {} }] },
-      `'s tool call cannot have "args". Use any of name, input, id, invented.`,
+      `'s tool call cannot have "args". Use any of name, input, id.`,
     ],
     [
       { toolCalls: [{ name: "a", input: 1n }] },
@@ -153,7 +153,7 @@ describe("a reply", () => {
     ai.reply({
       reasoning: "Hmm, so",
       text: "Hi there",
-      toolCalls: [{ name: "a", invented: true }],
+      toolCalls: [{ name: "a" }],
       usage: given,
     });
     const { usage } = await ai.generateText({ model: "m", system: "Be kind", prompt: "Hi" });

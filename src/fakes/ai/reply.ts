@@ -33,13 +33,11 @@ export interface AiProviderError {
 }
 
 interface ToolCall {
-  /** One of the request's tools. Any other name fails the test, unless the call is `invented`. */
+  /** One of the request's tools, or any other name for a model that invents one. */
   readonly name: string;
   /** A string is sent as it is, so it can be invalid JSON. */
   readonly input?: unknown;
   readonly id?: string;
-  /** The model calls a tool that it was not offered, as real ones sometimes do. */
-  readonly invented?: boolean;
 }
 
 /** What the model does with one request. `{}` is an empty reply. */
@@ -114,7 +112,7 @@ const REPLY_FIELDS = {
   delayMs: DELAY,
   chunkDelayMs: DELAY,
 };
-const TOOL_CALL_FIELDS = { name: NAME, input: ANYTHING, id: NAME, invented: FLAG };
+const TOOL_CALL_FIELDS = { name: NAME, input: ANYTHING, id: NAME };
 const SOURCE_FIELDS = { url: NAME, title: TEXT, id: NAME };
 const USAGE_FIELDS = each(
   ["inputTokens", "outputTokens", "totalTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"],
