@@ -20,7 +20,11 @@ export const PARTS = {
   harness: part("harness"),
   context: part("context"),
   // It patches the platform as it loads, which cannot be undone, so each mutant gets a worker of its own.
-  bridge: { ...part("bridge"), tests: ["tests/bridge/{http,random,timers}.test.ts"], needsNewWorker: true },
+  bridge: {
+    ...part("bridge"),
+    tests: ["tests/bridge/{http,random,timers,undici}.test.ts"],
+    needsNewWorker: true,
+  },
 };
 
 /** The part that this process works on. */

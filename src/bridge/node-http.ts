@@ -25,7 +25,8 @@ export function routeNodeHttp(): void {
     // No pool takes it back, so no other test can get it.
     client.once("free", () => client.destroy());
     client.setTimeout(request.timeout ?? agentOptions?.timeout ?? 0);
-    request.once("socket", () => process.nextTick(() => client.open()));
+    // A real connection is made on a later turn, so code that awaits the socket is in time to listen for it.
+    request.once("socket", () => void host.time.turns.next().then(() => client.open()));
     return request.onSocket(client);
   });
 }

@@ -5,6 +5,7 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { buffer, text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { TLSSocket } from "node:tls";
 import { gzipSync } from "node:zlib";
 import { createNodePorts } from "stillport/adapters";
 import { createFakePorts, type HttpHandler, httpErrors } from "stillport/fakes";
@@ -108,7 +109,52 @@ test.for(Object.entries(SCENES))(
   },
 );
 
+test("node:http, as with a real server: what a socket does", async ({ clock, http: fake }) => {
+  const url = await clock.holdFor(() => listen((_request, response) => response.end("a")));
+  async function follow(error?: Error) {
+    const events: unknown[] = [];
+    const request = http.get(url, { agent: false }).on("error", () => {});
+    const [socket] = await once(request, "socket");
+    for (const name of ["lookup", "connect", "ready", "secureConnect"])
+      socket.on(name, () => events.push(name));
+    await once(socket, "ready");
+    for (const ms of [-1, Number.NaN])
+      events.push(await (async () => socket.setTimeout(ms))().catch(({ code }) => code));
+    events.push(socket.connecting, socket.remotePort, socket.remoteFamily, socket.encrypted);
+    socket.destroy(error);
+    return [events, await new Promise((done) => socket.on("close", done))];
+  }
+  const both = async () => [await follow(), await follow(new Error("cut"))];
+  const real = await clock.holdFor(both);
+  fake.all(`${url}/*`, { text: "a" });
+  expect(await clock.run(both)).toEqual(real);
+});
+
 describe("node:https", () => {
+  test("has a socket that was looked up, and is secure", async ({ http: fake }) => {
+    fake.get("https://api.test/", {});
+    const socket = (await send("https://api.test/")).socket as TLSSocket;
+    expect(socket).toMatchObject({ remoteAddress: "192.0.2.1", remotePort: 443, servername: "api.test" });
+    expect([socket.authorized, socket.getProtocol(), socket.alpnProtocol]).toEqual([true, "TLSv1.3", false]);
+  });
+
+  test.for([
+    ["connectTimeout", "connect"],
+    ["headersTimeout", "read"],
+  ] as const)("gets %s from the system call %s", async ([name, syscall], { http: fake, journal }) => {
+    journal.on(fake.fetch).rejects(httpErrors[name]());
+    await expect(send("https://api.test/")).rejects.toMatchObject({
+      syscall,
+      message: `${syscall} ETIMEDOUT`,
+    });
+  });
+
+  test("gets a scripted error of any other kind as it is", async ({ http: fake, journal }) => {
+    const error = new RangeError("odd");
+    journal.on(fake.fetch).rejects(error);
+    await expect(send("https://api.test/")).rejects.toBe(error);
+  });
+
   test("is journaled, and matched like a fetch", async ({ http: fake }) => {
     fake.post("https://api.test/users", { json: { id: 1 } });
     expect(await text(await send("https://api.test/users", { method: "POST" }, '{"a":1}'))).toBe('{"id":1}');

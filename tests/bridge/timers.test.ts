@@ -65,6 +65,26 @@ const SCENES: Record<string, () => unknown> = {
   "an aborted sleep": () => sleep(DAY, 1, { signal: AbortSignal.timeout(2) }),
   "a sleep that was aborted before": () => sleep(DAY, 1, { signal: AbortSignal.abort("why") }),
   "a bad signal": () => sleep(1, 1, { signal: 7 as never }),
+  "options that are a list": () => sleep(DAY, 1, [] as never),
+  "options that are null": () => sleep(DAY, 1, null as never),
+  "a bad ref": () => sleep(DAY, 1, { ref: 1 as never }),
+  "a yield that is aborted as it waits": () => {
+    const stop = new AbortController();
+    const waiting = sleep(0, "woke", stop);
+    stop.abort("why");
+    return waiting;
+  },
+  "a sleep that is too long for a timer": () =>
+    Promise.race([sleep(2 ** 31, "overflow"), sleep(20, "short")]),
+  "a refreshed timer": async () => {
+    let fired = 0;
+    const timer = setTimeout(() => fired++, 2);
+    await sleep(5);
+    timer.refresh();
+    await sleep(5);
+    return fired;
+  },
+  "an interval that was aborted before": () => every(2, "tick", { signal: AbortSignal.abort("why") }).next(),
   "a bad callback": () => setTimeout(undefined as never, 5),
   "a bad time limit": () => AbortSignal.timeout(-1),
   "an interval's ticks, until it is aborted": async () => {
