@@ -101,6 +101,7 @@ export class Exchange extends Duplex implements Peer {
     // Node holds a connection's parser until it closes, and a client that leaves the response unread never closes it.
     response.end(text, () => {
       this.#isAnswered = true;
+      this.client.emit("answered");
       this.destroy();
     });
   }

@@ -1,5 +1,6 @@
 /** Leads `node:http` and `node:https` to the test's fakes. The client is Node's own; only its connection is replaced. */
 import type { Agent, ClientRequest, RequestOptions } from "node:http";
+import type { Socket } from "node:net";
 import { http } from "./builtins.js";
 import { Exchange } from "./exchange.js";
 import { fakeFor } from "./fetch.js";
@@ -12,6 +13,16 @@ function urlOf({ protocol, host, path }: ClientRequest, { port }: RequestOptions
   return URL.parse(`${protocol}//${name}:${port}${path.startsWith("/") ? "" : "/"}${path}`.split("#")[0]!);
 }
 
+let enlisted = 0;
+
+/** Lists a socket among the agent's, so that `agent.destroy()` ends it. A name of its own keeps it out of every pool. */
+function enlist({ sockets }: Agent, client: Socket): void {
+  const name = `stillport:${++enlisted}`;
+  Reflect.set(sockets, name, [client]);
+  const unlist = (): boolean => Reflect.deleteProperty(sockets, name);
+  client.once("close", unlist).once("answered", unlist);
+}
+
 /** Every agent's requests pass through `addRequest`, which Node does not document and agent libraries rely on. */
 export function routeNodeHttp(): void {
   route(http.Agent.prototype, "addRequest", (host, args, original, agent) => {
@@ -22,6 +33,7 @@ export function routeNodeHttp(): void {
     if (!fake) return original.apply(agent, args);
 
     const { client } = new Exchange(host, url, fake);
+    enlist(agent as Agent, client);
     // No pool takes it back, so no other test can get it.
     client.once("free", () => client.destroy());
     client.setTimeout(request.timeout ?? agentOptions?.timeout ?? 0);

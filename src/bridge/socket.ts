@@ -21,6 +21,8 @@ export class MemorySocket extends net.Socket {
   readonly #peer: Peer;
   readonly #url: URL;
   #idle: CallbackTimer | undefined;
+  #bytesRead = 0;
+  #bytesWritten = 0;
 
   constructor(host: Host, url: URL, peer: Peer) {
     super();
@@ -45,6 +47,7 @@ export class MemorySocket extends net.Socket {
   /** Gives the client bytes, or with null the end. False asks the peer to wait for `drain`. */
   deliver(chunk: Uint8Array | null): boolean {
     this.#idle?.refresh();
+    this.#bytesRead += chunk?.length ?? 0;
     return this.push(chunk);
   }
 
@@ -79,8 +82,11 @@ export class MemorySocket extends net.Socket {
   override _writev(chunks: { chunk: Buffer | string; encoding: BufferEncoding }[], done: Done): void {
     if (this.connecting) return void this.once("ready", () => this._writev(chunks, done));
     this.#idle?.refresh();
-    for (const { chunk, encoding } of chunks)
-      this.#peer.receive(typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
+    for (const { chunk, encoding } of chunks) {
+      const bytes = typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk;
+      this.#bytesWritten += bytes.length;
+      this.#peer.receive(bytes);
+    }
     done();
   }
 
@@ -97,14 +103,21 @@ export class MemorySocket extends net.Socket {
   }
 
   static {
-    const port = function (this: MemorySocket): number {
-      return Number(this.#url.port || (this.#url.protocol === "https:" ? 443 : 80));
+    // Node's own getters for these ask a handle, which this lacks.
+    const getters: Record<string, (socket: MemorySocket) => unknown> = {
+      bytesRead: (socket) => socket.#bytesRead,
+      bytesWritten: (socket) => socket.#bytesWritten,
+      pending: (socket) => socket.connecting || socket.destroyed,
+      remoteAddress: () => ADDRESS,
+      remoteFamily: () => "IPv4",
+      remotePort: (socket) => Number(socket.#url.port || (socket.#url.protocol === "https:" ? 443 : 80)),
     };
-    Object.defineProperties(this.prototype, {
-      remoteAddress: { get: () => ADDRESS },
-      remoteFamily: { get: () => "IPv4" },
-      remotePort: { get: port },
-    });
+    for (const [name, read] of Object.entries(getters))
+      Object.defineProperty(this.prototype, name, {
+        get(this: MemorySocket): unknown {
+          return read(this);
+        },
+      });
   }
 }
 

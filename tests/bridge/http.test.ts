@@ -130,6 +130,24 @@ test("node:http, as with a real server: what a socket does", async ({ clock, htt
   expect(await clock.run(both)).toEqual(real);
 });
 
+test("node:http, as with a real server: a socket's counts, and its agent's end", async ({
+  clock,
+  http: fake,
+}) => {
+  const url = await clock.holdFor(() => listen((_request, response) => response.write("a")));
+  async function follow() {
+    const agent = new http.Agent();
+    const response = await send(url, { agent });
+    const { bytesWritten, bytesRead, pending } = response.socket;
+    agent.destroy();
+    const ending = await text(response).catch(({ code }) => code);
+    return [bytesWritten, bytesRead > 0, pending, ending, Object.keys(agent.sockets)];
+  }
+  const real = await clock.holdFor(follow);
+  fake.all(`${url}/*`, { text: "a", stalls: true });
+  expect(await clock.run(follow)).toEqual(real);
+});
+
 describe("node:https", () => {
   test("has a socket that was looked up, and is secure", async ({ http: fake }) => {
     fake.get("https://api.test/", {});
