@@ -35,6 +35,7 @@ describe("what it cannot answer is a problem", () => {
     [CHAT, {}, `does not model GET ${CHAT}.`],
     [CHAT, { method: "POST", body: "{" }, `cannot answer POST ${CHAT}: `],
     [CHAT, post({ model: "m" }), 'its body has no "messages".'],
+    [CHAT, post({ model: "m", messages: [] }), 'its body has no "messages".'],
     ["https://api.anthropic.com/v1/messages", post(ask), 'its body has no "max_tokens".'],
     [
       "https://api.openai.com/v1/responses",

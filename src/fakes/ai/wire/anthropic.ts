@@ -15,7 +15,7 @@ import {
   defined,
 } from "../request.js";
 import { createAnthropicFormat } from "./anthropic-format.js";
-import { Conversation, demand, filePart, settingsOf, textPart } from "./conversation.js";
+import { Conversation, demand, demandPairs, filePart, settingsOf, textPart } from "./conversation.js";
 import type { Endpoint } from "./format.js";
 
 /** `output_format` is the beta's name for `output_config.format`. */
@@ -101,14 +101,17 @@ function read(body: Body): Asked {
 export function createAnthropicMessages(): Endpoint {
   const threads = new Map<string, Pick<Body, "system" | "tools" | "messages">>();
 
-  return ({ thread, ...given }: Body & Pick<BetaParams, "thread">) => {
+  return ({ thread, ...given }: Body & Pick<BetaParams, "thread">, url) => {
     const earlier = thread?.type === "continue" ? threads.get(thread.previous_message_id) : undefined;
     const body = earlier
       ? { ...earlier, ...given, messages: [...earlier.messages, ...given.messages] }
       : given;
     const { system, tools, messages } = body;
+    const asked = read(body);
+    // A thread may have begun before the test.
+    if (!thread) demandPairs(asked.messages, url);
     return {
-      asked: read(body),
+      asked,
       format: createAnthropicFormat(({ id, role, content }) => {
         if (thread) threads.set(id, { system, tools, messages: [...messages, { role, content }] });
       }),

@@ -12,7 +12,16 @@ import { chunksOf, type Completion } from "../completion.js";
 import { Chunk, type Events } from "../delivery.js";
 import { isAiHost } from "../hosts.js";
 import { type AiMessage, type AiMessagePart, askedOf, type Asked } from "../request.js";
-import { Conversation, demand, filePart, parsed, refuse, settingsOf, textPart } from "./conversation.js";
+import {
+  Conversation,
+  demand,
+  demandPairs,
+  filePart,
+  parsed,
+  refuse,
+  settingsOf,
+  textPart,
+} from "./conversation.js";
 import { dataLine, type Endpoint, type Format } from "./format.js";
 import { errorObjectOf, OPENAI, responseFormatOf, toolChoiceOf, toolOf } from "./openai.js";
 
@@ -72,7 +81,7 @@ function read(body: ChatCompletionCreateParams): Asked {
     reasoning_effort,
     ...others
   } = rest;
-  demand({ model, messages });
+  demand({ model, messages: messages?.[0] });
   refuse({ functions: body.functions, audio: body.audio });
   const common = {
     temperature,
@@ -215,7 +224,9 @@ function createFormat(body: ChatCompletionCreateParams, showsReasoning: boolean)
   };
 }
 
-export const openAiChat: Endpoint = (body: ChatCompletionCreateParams, url) => ({
-  asked: read(body),
-  format: createFormat(body, !(isAiHost(url) && url.hostname.endsWith("openai.com"))),
-});
+export const openAiChat: Endpoint = (body: ChatCompletionCreateParams, url) => {
+  const asked = read(body);
+  // The older `function` messages have no ids to pair.
+  if (body.messages.every(({ role }) => role !== "function")) demandPairs(asked.messages, url);
+  return { asked, format: createFormat(body, !(isAiHost(url) && url.hostname.endsWith("openai.com"))) };
+};

@@ -1,3 +1,4 @@
+import { isAiHost } from "../hosts.js";
 import { type AiMessage, type AiMessagePart, type AiSettings, defined, textOf } from "../request.js";
 
 type Role = AiMessage["role"];
@@ -29,6 +30,25 @@ export function demand(fields: Record<string, unknown>): void {
 export function refuse(fields: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(fields))
     if (value) throw new Error(`"${name}" is not modelled.`);
+}
+
+/** Throws for a tool call with no result, or a result with no call. OpenAI and Anthropic refuse both; compatible hosts may not. */
+export function demandPairs(messages: readonly AiMessage[], url: URL): void {
+  if (!isAiHost(url)) return;
+  const parts = messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  const idsOf = (type: string): Set<unknown> =>
+    new Set(parts.flatMap((part) => (part.type === type && "toolCallId" in part ? [part.toolCallId] : [])));
+  const [calls, results] = [idsOf("tool-call"), idsOf("tool-result")];
+  for (const id of results)
+    if (!calls.has(id))
+      throw new Error(
+        `the tool result for ${JSON.stringify(id)} has no call, which the provider refuses. Send the model's message with that call before it.`,
+      );
+  for (const id of calls)
+    if (!results.has(id))
+      throw new Error(
+        `the tool call ${JSON.stringify(id)} has no result, which the provider refuses. Send a result for each call.`,
+      );
 }
 
 /** The settings that were given. The body's fields that have no common name are the provider's options. */

@@ -5,7 +5,16 @@ import type {
   ResponseOutputMessage,
 } from "openai/resources/responses/responses";
 import { type AiMessage, type AiMessagePart, askedOf } from "../request.js";
-import { Conversation, demand, filePart, parsed, refuse, settingsOf, textPart } from "./conversation.js";
+import {
+  Conversation,
+  demand,
+  demandPairs,
+  filePart,
+  parsed,
+  refuse,
+  settingsOf,
+  textPart,
+} from "./conversation.js";
 import type { Endpoint } from "./format.js";
 import { responseFormatOf, toolChoiceOf, toolOf } from "./openai.js";
 import { createResponsesFormat } from "./responses-format.js";
@@ -47,12 +56,26 @@ function messagesOf(
   return conversation.messages;
 }
 
+/** A reference may leave out its type, as a message may. */
+const isReference = (item: ResponseInputItem): item is ResponseInputItem.ItemReference =>
+  item.type ? item.type === "item_reference" : !("role" in item);
+
+/** Whether it stands for items that the fake cannot read. */
+const hidesItems = (item: ResponseInputItem): boolean => isReference(item) || item.type === "compaction";
+
 /** The Responses API keeps what it has said, so that a later request can refer to it by id. */
 export function createOpenAiResponses(): Endpoint {
-  const histories = new Map<string, readonly ResponseInputItem[]>();
-  const stored = new Map<string, ResponseInputItem>();
+  /** What the id of each response and item stands for, or null if it was not to be stored. */
+  const stored = new Map<string, readonly ResponseInputItem[] | null>();
 
-  return (body: ResponseCreateParams) => {
+  /** An id from before the test stays a reference. */
+  function recall(id: string): readonly ResponseInputItem[] {
+    const items = stored.get(id);
+    if (items === null) throw new Error(`it refers to ${id}, which was made with "store": false.`);
+    return items ?? [{ type: "item_reference", id }];
+  }
+
+  return (body: ResponseCreateParams, url) => {
     const {
       model = "",
       input,
@@ -76,8 +99,8 @@ export function createOpenAiResponses(): Endpoint {
     const given: ResponseInputItem[] =
       typeof input === "string" ? [{ role: "user", content: input }] : (input ?? []);
     const items = [
-      ...(histories.get(previous ?? "") ?? []),
-      ...given.map((item) => (item.type === "item_reference" && stored.get(item.id)) || item),
+      ...(previous ? recall(previous) : []),
+      ...given.flatMap((item) => (isReference(item) ? recall(item.id) : [item])),
     ];
     const common = {
       temperature,
@@ -91,11 +114,15 @@ export function createOpenAiResponses(): Endpoint {
       settings: settingsOf(common, "openai", { ...others, ...(Object.keys(text).length > 0 && { text }) }),
       stream: stream === true,
     });
+    // The result of an async tool may come later.
+    const isAsync = tools.some((tool) => "async" in tool && tool.async);
+    if (!isAsync && !items.some(hidesItems)) demandPairs(asked.messages, url);
+    const isStored = body.store !== false;
     return {
       asked,
       format: createResponsesFormat(body, (id, output) => {
-        histories.set(id, [...items, ...output]);
-        for (const item of output) stored.set(item.id!, item);
+        stored.set(id, isStored ? [...items, ...output] : null);
+        for (const item of output) stored.set(item.id!, isStored ? [item] : null);
       }),
     };
   };
