@@ -14,12 +14,23 @@ import {
   instalments,
   order,
   pay,
+  postscript,
   reserve,
   takeOver,
   weekly,
 } from "./shop.fixture.js";
 
 const resultOf = async (started: Promise<{ returnValue: Promise<unknown> }>) => (await started).returnValue;
+
+test("a stream loses what is written after it was closed", async ({ clock }) => {
+  const run = await start(postscript, []);
+  await clock.run(() => run.returnValue);
+  const reader = run.readable.getReader();
+  expect([await reader.read(), await reader.read()]).toEqual([
+    { done: false, value: "before" },
+    { done: true },
+  ]);
+});
 
 describe("steps", () => {
   test("reach the test's context ports and fetch, and are calls in its journal", async ({

@@ -71,3 +71,30 @@ export async function deposit(token: string) {
   await charge(200);
   return Promise.race([hook, sleep("14d").then(() => "expired")]);
 }
+
+async function signOff() {
+  "use step";
+  await getWritable().close();
+}
+
+export async function postscript() {
+  "use workflow";
+  await announce("before");
+  await signOff();
+  await announce("after");
+}
+
+async function watch(signal: AbortSignal) {
+  "use step";
+  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  return "stopped";
+}
+
+export async function shortWatch() {
+  "use workflow";
+  const controller = new AbortController();
+  const watching = watch(controller.signal);
+  await sleep("1s");
+  controller.abort();
+  return watching;
+}

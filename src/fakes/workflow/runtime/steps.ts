@@ -32,7 +32,12 @@ const lookUp = (id: string): Step | undefined =>
 
 function methodOf(engine: Engine, id: string): Method {
   if (!journaled.has(engine)) {
-    const port = new Port(engine, "step", { ...STEP_TRAITS, faults: () => [INTERRUPTED, DELIVERED_TWICE] });
+    const port = new Port(engine, "step", {
+      ...STEP_TRAITS,
+      faults: () => [INTERRUPTED, DELIVERED_TWICE],
+      // An explorer's delay stands for a slow queue, which no signal fails. The step's own code sees the abort.
+      ...(engine.isExplored && { signal: () => undefined }),
+    });
     journaled.set(engine, { port, methods: new Map() });
   }
   const { port, methods } = journaled.get(engine)!;

@@ -12,7 +12,9 @@ interface Stream {
 export class Streams {
   readonly #byName = new Map<string, Stream>();
 
+  /** As in the SDK's own World, no reader gets a chunk that comes after the end. */
   write(runId: string, name: string, chunk: string | Uint8Array): void {
+    if (this.#get(name).isClosed) return;
     const bytes = typeof chunk === "string" ? new TextEncoder().encode(chunk) : new Uint8Array(chunk);
     this.#change(runId, name).chunks.push(bytes);
   }
