@@ -9,8 +9,11 @@ const part = (path, ...tested) => ({
   tests: [`${path}/**`, ...tested].map((folder) => `src/${folder}/*.test.ts`),
 });
 
+const engine = part("engine", "{assertions,context,explore,vitest}", "fakes/**");
+
 export const PARTS = {
-  engine: part("engine", "fakes", "fakes/clock", "vitest"),
+  // Everything else is built on it, so much of it is tested through its users.
+  engine: { ...engine, tests: [...engine.tests, "tests/differential/{http,recorded}-clients.test.ts"] },
   assertions: part("assertions", "vitest"),
   wiring: part("fakes"),
   ...Object.fromEntries(PORTS.map((port) => [port, part(`fakes/${port}`)])),

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { callSite, captureStack } from "./call-site.js";
+import { callSite, captureStack, framesOf, isFromLibrary, showCaller } from "./call-site.js";
 
 const library = new URL("time.ts", import.meta.url);
 const stack = (...frames: string[]) => ["Error", ...frames.map((frame) => `    at ${frame}`)].join("\n");
@@ -34,4 +34,23 @@ test("takes no place from an error's message", () => {
 test("a captured stack reaches deeper than Node's ten frames", () => {
   const dive = (depth: number): { stack?: string } => (depth > 0 ? dive(depth - 1) : captureStack({}));
   expect(dive(50).stack?.match(/at dive/g)).toHaveLength(30);
+});
+
+const [PACKAGE, USER] = ["/app/node_modules/pg/index.js:1:1", "/app/job.ts:3:4"];
+
+test.for([
+  [[PACKAGE, USER], `${PACKAGE}, called from ${USER}`, true],
+  [[USER, PACKAGE], USER, false],
+  [[PACKAGE], PACKAGE, true],
+  [["node:net:1:1"], "", false],
+] as const)("the caller of %j is %j, and a library: %s", ([frames, caller, isLibrary]) => {
+  expect([showCaller(stack(...frames)), isFromLibrary(stack(...frames))]).toEqual([caller, isLibrary]);
+});
+
+test("a stack's frames leave out its message", () => {
+  expect(framesOf(`Error: failed at once\n    at ${USER}\n    at async run`)).toEqual([
+    `    at ${USER}`,
+    "    at async run",
+  ]);
+  expect(framesOf(undefined)).toEqual([]);
 });
