@@ -223,6 +223,21 @@ describe("a real provider is not reached, and the test is told", () => {
     expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
   });
 
+  test.for(["langchainjs-openai/1.0.0 (node/v24.16.0)", "Agents/JavaScript 0.20.0"])(
+    "from a tool whose client is %s",
+    async (agent, { ai, endpoint, journal }) => {
+      const init = { method: "POST", headers: { "user-agent": agent }, body: "{}" };
+      const execute = async () => (await fetch(`${endpoint.baseURL}/responses`, init)).status;
+      ai.reply({ toolCalls: [{ name: "ask" }] });
+      await ai.generateText({
+        model: "m",
+        prompt,
+        tools: { ask: tool({ inputSchema: z.object({}), execute }) },
+      });
+      expect([endpoint.requests, journal.takeProblems()]).toMatchObject([[], [{ kind: "real" }]]);
+    },
+  );
+
   test("when it has no key", async ({ ai, endpoint: { baseURL }, journal }) => {
     const model = wrapLanguageModel({
       model: createOpenAI({ baseURL, apiKey: 1 as never })("m"),

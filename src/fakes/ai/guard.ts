@@ -13,8 +13,9 @@ interface CallScope extends Scope {
 
 const FIX =
   "Make the provider with `fetch: ai.fetch`, or use `ai.model` in its place, or turn on the bridge, which leads the hosts of OpenAI, Anthropic and the gateway to the script.";
-/** How the AI SDK's providers, and the clients of OpenAI and Anthropic, name themselves to a server. */
-const MODEL_CLIENT = /\bai-sdk[/-]provider-utils\/|^(?:Azure)?OpenAI\/|^Anthropic\w*\//;
+/** How the AI SDK's providers, the clients of OpenAI and Anthropic, LangChain and the Agents SDK name themselves to a server. */
+const MODEL_CLIENT =
+  /\bai-sdk[/-]provider-utils\/|^(?:Azure)?OpenAI\/|^Anthropic\w*\/|^langchainjs-|^Agents\/JavaScript/;
 const MISSING_KEY = new Set(["AI_LoadAPIKeyError", "AI_LoadSettingError"]);
 
 function callScope(port: AiPort): CallScope | undefined {
@@ -91,7 +92,7 @@ export async function guardModel<T>(aiCall: Entry, send: () => PromiseLike<T>): 
     const lacksKey =
       MISSING_KEY.has(name) || (name === "GatewayAuthenticationError" && replies.length === answered);
     if (!lacksKey) throw cause;
-    const message = `${label} ran a model's middleware, and the provider inside it wants an API key. Any text will do. ${FIX}`;
+    const message = `${label} ran a model's middleware, and the provider inside it wants an API key. Give it any text, such as through Vitest's \`env\` option. Its requests must also lead to the script. ${FIX}`;
     throw port.engine.problems.report("real", message, { cause });
   } finally {
     scope.isInModel = false;
