@@ -8,8 +8,8 @@ import { setTimeout } from "node:timers/promises";
 import { createGateway } from "ai";
 import type { Ai } from "stillport";
 import { createSdkAi } from "stillport/adapters/ai";
-import { type AiReply, createFakePorts } from "stillport/fakes";
-import { describe, expect, test } from "vitest";
+import type { AiReply } from "stillport/fakes";
+import { describe, expect, test } from "stillport/vitest";
 
 type Way = "generateText" | "streamText" | "embed";
 interface Failure {
@@ -181,32 +181,33 @@ const cases = FAILURES.flatMap(({ ways = ["generateText", "streamText", "embed"]
   ways.map((way) => ({ ...failure, way })),
 );
 
+// Plain tests have no scope, so the clock of one would wait for the real servers and timers of the others.
 describe.concurrent("the same class, fields and number of attempts", { timeout: 30_000 }, () => {
-  test.for(cases)("$way: $name", async ({ way, reply, serve, options }, { onTestFinished }) => {
+  test.for(cases)("$way: $name", async ({ way, reply, serve, options }, { ai, clock, onTestFinished }) => {
     let attempts = 0;
     const server = createServer((request, response) => {
       attempts++;
       request.resume().on("end", () => void serve(response, way));
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => server.close().closeAllConnections());
-    const gateway = createGateway({
-      baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      apiKey: "test",
+    const { real, model } = await clock.holdFor(async () => {
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const gateway = createGateway({
+        baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+        apiKey: "test",
+      });
+      const own = way === "embed" ? gateway.textEmbeddingModel("a/b") : gateway("a/b");
+      // Version 6.0.0 cannot name an embedding model by a string.
+      return { real: await observe(createSdkAi(), way, own, options), model: way === "embed" ? own : "a/b" };
     });
-    // Version 6.0.0 cannot name an embedding model by a string.
-    const [model, named] = way === "embed" ? [gateway.textEmbeddingModel("a/b")] : [gateway("a/b"), "a/b"];
-    const real = await observe(createSdkAi(), way, model, options);
 
-    const { ai, clock } = createFakePorts();
     ai.reply(reply);
-    const fake = await clock.run(() => observe(ai, way, named ?? model, options));
+    const fake = await clock.run(() => observe(ai, way, model, options));
     expect({ seen: fake, attempts: ai.requests.length }).toEqual({ seen: real, attempts });
   });
 });
 
-test("a provider's model is retried on the clock", async () => {
-  const { ai, clock } = createFakePorts();
+test("a provider's model is retried on the clock", async ({ ai, clock }) => {
   ai.reply([{ error: { status: 429 } }, { error: { status: 503, headers: { "retry-after": "30" } } }, "Hi"]);
   const { text } = await clock.run(() => createSdkAi().generateText({ model: ai.model, prompt: "Hi" }));
   expect([text, clock.monotonic()]).toEqual(["Hi", 32_000]);
