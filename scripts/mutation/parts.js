@@ -33,12 +33,12 @@ export const PARTS = {
 /** The part that this process works on. */
 export const currentPart = () => PARTS[process.env.MUTATION_PART];
 
-/** Code whose job is to work on real files, processes or sockets. It is not mutated; tests/ covers it. */
+/** Code whose job is to work on real files, processes, sockets or timers. It is not mutated; tests/ covers it. */
 export const REAL_CODE = [
   "src/harness/{port,probe,process-group,seed-env,server,server-setup}.ts",
   "src/config/{unit,workflows,workflow-cache,workflow-compiler}.ts",
   "src/engine/time/{children,connections}.ts",
-  "src/engine/pipeline/seal.ts",
+  "src/engine/pipeline/{forgotten-time,seal}.ts",
 ];
 
 /** These take most of a second, so they run only for a mutant that no other test reaches. */

@@ -1,5 +1,7 @@
 import { P } from "ts-pattern";
 import { describe, expect, test } from "../../vitest/index.js";
+import type { Problem } from "../pipeline/problems.js";
+import { callSite } from "../text/call-site.js";
 
 interface Session {
   isAdmin: boolean;
@@ -185,4 +187,25 @@ test("settled moves time until work that nobody awaits has ended", async ({ jour
   clock.setInterval(() => {}, 5000);
   await journal.settled();
   expect([email.sent.length, clock.monotonic()]).toEqual([1, 1000]);
+});
+
+test("data that a stub was not given is reported at the line that read it", ({ journal }) => {
+  void journal.stub.partial<{ isAdmin: boolean }>("session").isAdmin;
+  const [{ message, stack }] = journal.takeProblems() as [Problem];
+  expect(stack?.split("\n")[0]).toBe(`Problem: ${message}`);
+  expect(callSite(stack)).toMatch(/stub\.test\.ts:\d+:\d+$/);
+});
+
+test("a condition on a function matches that function, and no other with the same text", ({ journal }) => {
+  const [first, second] = [() => {}, () => {}];
+  const on = journal.stub<(listener: () => void) => string>("on");
+  journal.on(on).returns("other").when(first).returns("first");
+  expect([on(first), on(second)]).toEqual(["first", "other"]);
+});
+
+test("a mistaken script or option says what was wanted", ({ journal }) => {
+  expect(() => journal.on(journal.stub<() => number>("count")).answers(7 as never)).toThrow(
+    "count: answers() takes a function. For a value, use returns() or resolves().",
+  );
+  expect(() => journal.timeline({ limit: -1 })).toThrow("The options of journal.timeline");
 });

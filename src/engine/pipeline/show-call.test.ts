@@ -12,6 +12,8 @@ test.for<[string, unknown[], string]>([
   ["settings.getPassword", ["ada"], '"ada"'],
   ["auth.logIn", ["ada", "x"], '"ada", ***'],
   ["auth.sign_up", ["ada", "x"], '"ada", ***'],
+  ["auth.signup", ["ada", "x"], '"ada", ***'],
+  ["db.run", ["mysql", "-pVn4wQ7pX"], '"mysql", "-p***"'],
   ["auth.signIn", ["ada", 1], '"ada", 1'],
   ["login.note", ["ada", "x"], '"ada", "x"'],
   ["cache.set", ["token", "x", 60], '"token", ***, 60'],

@@ -1,5 +1,5 @@
 import { expect, test } from "../../vitest/index.js";
-import { clip, show } from "./print.js";
+import { clip, learnSecrets, show } from "./print.js";
 import { Redactor } from "./redactor.js";
 
 const mask = (text: string) => new Redactor().mask(text);
@@ -76,4 +76,35 @@ test("a method that only mentions a secret shows its argument", ({ journal }) =>
   journal.record("auth", { findTokenOffset: (_user: string) => {} }).findTokenOffset("ada");
   journal.record("auth", { unsetToken: (_user: string) => {} }).unsetToken("ada");
   expect(journal.timeline()).toBe('+0ms  auth.findTokenOffset("ada")\n+0ms  auth.unsetToken("ada")');
+});
+
+test.for([
+  ["RSA PRIVATE KEY", "\n"],
+  ["PGP PRIVATE KEY BLOCK", "\r\n"],
+  ["PRIVATE KEY", String.raw`\n`],
+])("masks all between the lines that frame a %s", ([kind, end]) => {
+  const pem = (body: string) => `-----BEGIN ${kind}-----${end}${body}${end}-----END ${kind}-----`;
+  expect(mask(pem(`abc${end}def`))).toBe(pem("***"));
+});
+
+test("a known secret is masked in each of its forms, and a text that only begins like it is not", () => {
+  const redactor = new Redactor();
+  redactor.add('ab "cd" ef');
+  const forms = ['ab "cd" ef', String.raw`ab \"cd\" ef`, "ab+%22cd%22+ef", "ab%20%22cd%22%20ef"];
+  expect([...forms, 'ab "cd" eg'].map(redactor.mask)).toEqual([...Array(4).fill("***"), 'ab "cd" eg']);
+});
+
+test("a secret that is learnt from its name, however deep, is masked from then on", () => {
+  const redactor = new Redactor();
+  learnSecrets({ a: { b: { c: { d: { password: "Vn4wQ7pX" } } } } }, redactor);
+  expect(redactor.mask("got Vn4wQ7pX")).toBe("got ***");
+});
+
+test("printing stops after 5,000 values, however wide its style", () => {
+  const style = { depth: 1, members: 6000, text: 1 };
+  expect(show(Array(5001).fill(0), new Redactor(), { style })).toBe(`[${"0, ".repeat(4999)}…, …]`);
+});
+
+test("a key that is an object is printed no deeper than a value", () => {
+  expect(show(new Map([[{ a: 1 }, { b: 2 }]]), new Redactor(), { depth: 1 })).toBe("Map { {…}: {…} }");
 });

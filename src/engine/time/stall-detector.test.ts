@@ -60,3 +60,19 @@ test("gives up on immediates only after 200,000 in a row", () => {
   const complaints = Array.from({ length: 200_001 }, () => stalls.wait([{ name: "setImmediate" }], false));
   expect(complaints.findIndex(Boolean)).toBe(200_000);
 });
+
+test("is never stuck while real work is busy, or something is expected", async () => {
+  const { wait } = detector({ stuckMs: 1 });
+  await wait([], false);
+  expect([await wait([{ name: "fs" }], false), await wait([], true)]).toEqual(["waited", "waited"]);
+});
+
+test("counts silence from the last sign of life", async () => {
+  const { stalls, wait } = detector({});
+  await wait([{ name: "a reply", events: 1 }], false);
+  stalls.wait([{ name: "a reply", events: 1 }], false);
+  expect(stalls.silentMs).toBeGreaterThanOrEqual(1);
+  stalls.wait([{ name: "a reply", events: 2 }], false);
+  expect(stalls.silentMs).toBe(0);
+  stalls.reset();
+});

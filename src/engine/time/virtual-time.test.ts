@@ -1,6 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { createFakePorts } from "../../fakes/index.js";
+import { currentScope } from "../../scope/index.js";
+import { runInScope } from "../../scope/storage.js";
 import { engineOf } from "../journal/journal.js";
 import type { Limits } from "../pipeline/limits.js";
 import { openRealTimer } from "./real-timer.fixture.js";
@@ -151,5 +153,67 @@ describe("a failing test is told", () => {
       "and 35 more calls",
       "and 35 more holds",
     ]);
+  });
+});
+
+test("a real timer that is too long to wait for ends an advance, and is a problem", async () => {
+  const { clock, journal } = world();
+  const clear = openRealTimer();
+  await expect(clock.advance(60_000)).rejects.toThrow("The clock cannot pass a real timer of 1m, made at");
+  clear();
+  expect([journal.takeProblems().map(({ kind }) => kind), clock.monotonic()]).toEqual([["real"], 0]);
+});
+
+test("a signal of real time that virtual time has passed is a problem when it is used again", async () => {
+  const { clock, journal } = world();
+  const send = journal.record("send", (_options: object) => {});
+  const signal = AbortSignal.timeout(60_000);
+  send({ signal });
+  await clock.advance(60_001);
+  expect(journal.takeProblems()).toEqual([]);
+  send({ signal });
+  expect(() => journal.verify()).toThrow(
+    "A call was given a signal that should have aborted by now: virtual time has passed a real timer of 1m",
+  );
+});
+
+test("a run is real only if its caller is", async () => {
+  const { clock } = world();
+  const callers = [true, false].map((isReal) => ({ parent: undefined, host: undefined, isReal }));
+  const runs = [...callers, undefined].map((caller) => runInScope(caller, () => clock.run(currentScope)));
+  expect((await Promise.all(runs)).map((scope) => scope?.isReal)).toEqual([true, false, false]);
+});
+
+test("time stands still for a promise that it holds for, and says so", async () => {
+  const { clock, engine } = world();
+  let release!: () => void;
+  void engine.time.holdFor("migration", new Promise<void>((resolve) => (release = resolve)));
+  const run = clock.run(() => clock.sleep(5));
+  void setImmediate();
+  expect(describeState(engine).split("\n").slice(-3)).toEqual([
+    "  setImmediate, which time waits for",
+    "  migration, real work for which time stands still",
+    "Work under clock.holdFor or { real: true } must not itself wait for the fake clock.",
+  ]);
+  await settle();
+  expect(clock.monotonic()).toBe(0);
+  release();
+  await run;
+  expect(clock.monotonic()).toBe(5);
+});
+
+test("time that is hidden leaves both clocks, and no timer moves", async () => {
+  const { clock, engine } = world();
+  const start = engine.time.now;
+  const woken = clock.sleep(100).then(() => [clock.monotonic(), engine.time.now - start]);
+  await clock.advance(30);
+  engine.time.hide(20);
+  expect(await clock.run(() => woken)).toEqual([80, 80]);
+});
+
+test("a limit that is undefined keeps its default", () => {
+  expect(world({ stuckMs: undefined, timers: 5 } as unknown as Limits).engine.limits).toEqual({
+    ...world().engine.limits,
+    timers: 5,
   });
 });

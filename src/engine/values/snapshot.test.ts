@@ -86,3 +86,14 @@ test("copies frozen objects, and keeps a key named __proto__ as data", () => {
   const copy = snapshot(Object.freeze(JSON.parse('{ "__proto__": { "a": 1 } }')));
   expect([Object.entries(copy), copy.a]).toEqual([[["__proto__", { a: 1 }]], undefined]);
 });
+
+test("an instance keeps its identity, in a small value and in a large one", () => {
+  const order = new (class Order {})();
+  expect(snapshot([order])[0]).toBe(order);
+  expect(snapshot(new Set([order])).has(order)).toBe(true);
+});
+
+test("a field named __proto__ stays a field", () => {
+  const [copy] = snapshot(new Set([JSON.parse('{"__proto__":{"isAdmin":true}}')]));
+  expect([Object.keys(copy), copy.isAdmin]).toEqual([["__proto__"], undefined]);
+});
