@@ -63,3 +63,10 @@ describe("a stand-in", () => {
     expect([port.region, "region" in port, Object.keys(port)]).toEqual(["ap", true, ["region"]]);
   });
 });
+
+test("a recorded class gives a stand-in for an instance, and a built-in object bare", ({ journal }) => {
+  class Client {}
+  class Cache extends Map {}
+  const made = [Client, Cache].map((Class) => new (journal.record(Class.name, Class))());
+  expect(made.map((instance) => targetOf(instance)?.constructor)).toEqual([Client, undefined]);
+});

@@ -75,3 +75,17 @@ test("a failure after the effect lets the most particular standing answer be tha
   await expect(save(1)).rejects.toThrow("lost");
   expect(effects).toEqual(["one"]);
 });
+
+test("a method that fails after its effect starts at once, and answers on a later turn", async ({
+  journal,
+}) => {
+  const events: string[] = [];
+  const save = journal.record("save", async () => events.push("effect"));
+  journal.on(save).rejects(new Error("lost"), { afterEffect: true });
+  const saving = save().catch(() => events.push("answer"));
+  expect(events).toEqual(["effect"]);
+  for (let tick = 0; tick < 50; tick++) await undefined;
+  events.push("microtasks");
+  await saving;
+  expect(events).toEqual(["effect", "microtasks", "answer"]);
+});

@@ -108,3 +108,15 @@ test("printing stops after 5,000 values, however wide its style", () => {
 test("a key that is an object is printed no deeper than a value", () => {
   expect(show(new Map([[{ a: 1 }, { b: 2 }]]), new Redactor(), { depth: 1 })).toBe("Map { {…}: {…} }");
 });
+
+test.for([
+  "sk_live_abcdefgh",
+  "rk-test-abcdefgh",
+  "sk-abcdefgh1",
+  `ghp_${"a".repeat(16)}`,
+  "xoxb-1234-abcd",
+  `AKIA${"A1".repeat(8)}`,
+  "eyJabcdefgh.abcd.efgh",
+])("masks the whole of %s, by its look", (key) => {
+  expect(mask(`got ${key} today`)).toBe("got *** today");
+});
