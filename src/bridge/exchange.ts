@@ -102,7 +102,8 @@ export class Exchange extends Duplex implements Peer {
     response.end(text, () => {
       this.#isAnswered = true;
       this.client.emit("answered");
-      this.destroy();
+      // Inside a write's callback, Node would build an error for nobody.
+      process.nextTick(() => this.destroy());
     });
   }
 

@@ -23,7 +23,8 @@ const ORIGIN = /^(?:https?|\*):\/\/[^/?#]+/i;
 export const ENDING = "#";
 const endingOf = (path: string): string => `${ENDING}/${path.slice(path.lastIndexOf("/") + 1)}`;
 
-const firstVariable = (source: string): number => source.search(`\\*|${PARAM.source}`);
+const VARIABLE = new RegExp(`\\*|${PARAM.source}`);
+const firstVariable = (source: string): number => source.search(VARIABLE);
 
 /** Decodes all but `%2F` and `%25`, so that equal paths are spelt alike and keep their segments. */
 function plain(path: string): string {
