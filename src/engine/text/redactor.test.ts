@@ -120,3 +120,13 @@ test.for([
 ])("masks the whole of %s, by its look", (key) => {
   expect(mask(`got ${key} today`)).toBe("got *** today");
 });
+
+test("a password in SQL is masked to its closing quote", () => {
+  expect(mask("create user a identified by 'two words';")).toBe("create user a identified by '***';");
+});
+
+test("a short secret inside a longer one leaves nothing of that", () => {
+  const redactor = new Redactor();
+  for (const secret of ["abcdefghij", "bcdefg"]) redactor.add(secret);
+  expect(redactor.mask("<abcdefghij>")).toBe("<***>");
+});

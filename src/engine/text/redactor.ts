@@ -51,7 +51,7 @@ const BY_NAME = [
   // As a header or a log line has it. A word that a sentence might go on with is left alone.
   /\b((?:password|secret|api[-_]?key|token): )(?=[^\s"']{0,40}\d)[^\s"',;]{6,}/gi,
 ];
-const HAS_NAME = new RegExp(`${LABEL}|key`, "i");
+const HAS_NAME = new RegExp(`${LABEL}|key|identified by`, "i");
 const ALL = [...BY_LOOK, ...BY_NAME];
 
 /** A field in camel case, such as `"encryptionKey": "…"` or `dbPass=…`, whose words only its capitals tell apart. */
