@@ -10,6 +10,8 @@ import { type Bundle, Compiler, type Resolve, SCRIPT } from "./workflow-compiler
 const HERE = fileURLToPath(import.meta.url);
 const toId = (path: string): string => path.replaceAll("\\", "/");
 const RUNTIME = toId(join(dirname(HERE), `../fakes/workflow/runtime/index${extname(HERE)}`));
+/** Stillport's own code names the SDK's markers, and Vite sees it when the package is linked or inlined. */
+const OWN_FILES = toId(join(dirname(HERE), "../"));
 const COMPILER = join(dirname(HERE), `workflow-compiler${extname(HERE)}`);
 
 /** After an entry point of the SDK: the same, once the runtime is set up. */
@@ -159,7 +161,7 @@ export function workflowPlugins(): Plugin[] {
 
     async transform(source, id) {
       const file = id.replace(COPY, "");
-      if (!SCRIPT.test(file) || !MAY_BE_MARKED.test(source)) return undefined;
+      if (!SCRIPT.test(file) || file.startsWith(OWN_FILES) || !MAY_BE_MARKED.test(source)) return undefined;
       const make = (): ReturnType<Compiler["steps"]> => compiler().steps(file, source);
       const steps = await compiled(`steps ${file}`, source, make, () => []);
       if (!steps) return undefined;
