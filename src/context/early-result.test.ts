@@ -1,5 +1,5 @@
-// What a port gave while this file was imported.
-import { test as plainTest } from "vitest";
+// What a port gave while this file was imported, or in `beforeAll`.
+import { beforeAll, test as plainTest } from "vitest";
 import { engineOf } from "../engine/index.js";
 import { expect, test } from "../vitest/index.js";
 import { definePort, withPorts } from "./index.js";
@@ -38,6 +38,19 @@ const count = await db.count();
 const isAllowed = limiter(10);
 const users = definePort("early.users", db.select("users"));
 const scoped = withPorts({}, () => db.select("scoped"));
+let prepared: Query;
+let opened: Query;
+beforeAll(async () => {
+  prepared = db.select("orders").where("paid");
+  opened = await db.connect();
+});
+
+test("follows the test too if it is from beforeAll", ({ journal }) => {
+  journal.provide(db, source("fake"));
+  expect(prepared.run()).toBe("fake orders paid");
+  expect(() => opened.run()).toThrow("What early.db.connect(…) gave was awaited at import or in beforeAll");
+  expect(journal.takeProblems()).toMatchObject([{ kind: "real" }]);
+});
 
 test("is not real in a test, and the failure says where the call came from", ({ journal }) => {
   expect(() => adults.run()).toThrow('early.db.select("users") has no answer');
@@ -98,6 +111,7 @@ plainTest("is real in other tests, whatever replaces its port later", () => {
     "real a real b",
     true,
   ]);
+  expect([prepared.run(), opened.run()]).toEqual(["real orders paid", "real"]);
   expect(withPorts({ "early.db": source("other") }, () => adults.run())).toBe("real users adult alive");
 });
 

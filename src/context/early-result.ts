@@ -1,6 +1,6 @@
-// What a port gives while a test file is imported, such as a prepared query or a child logger.
+// What a port gives before the tests of a file start, such as a prepared query or a child logger.
 import { hasBehaviour, originOf, type PortDefinition, testPortsOf } from "../scope/context-port.js";
-import { currentScope } from "../scope/index.js";
+import { currentScope, SHARED } from "../scope/index.js";
 import { type Form, formOf } from "./form.js";
 
 /** Vitest's own field, since its variables are inherited by a server that a test starts. */
@@ -9,10 +9,14 @@ const WORKER = "__vitest_worker__";
 /** It holds before any module loads, so the order of imports does not matter. */
 export const IS_IN_VITEST: boolean = WORKER in globalThis;
 
-/** Whether Vitest is loading a test file: no hook or test of it has started. */
-export function isImporting(): boolean {
-  const { current } = Reflect.get(globalThis, WORKER) as { current?: { result?: unknown } };
-  return !current?.result && !currentScope();
+/**
+ * Whether Vitest is loading a test file, or running a hook such as `beforeAll` for tests that may be
+ * Stillport's. They cannot be if no scope has been entered, as importing `stillport/vitest` does.
+ */
+export function isEarly(): boolean {
+  if (currentScope()) return false;
+  const { current } = Reflect.get(globalThis, WORKER) as { current?: { type: string; result?: unknown } };
+  return !current?.result || (current.type !== "test" && SHARED.storage !== undefined);
 }
 
 /** Makes a call again, on another implementation of its port. */

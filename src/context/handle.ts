@@ -1,7 +1,7 @@
-import { type Origin, testPortsOf } from "../scope/context-port.js";
+import { type Origin, originOf, testPortsOf } from "../scope/context-port.js";
 import { currentScope, runningHosts, SHARED } from "../scope/index.js";
 import { type Definition, isScopeLost, reportLost } from "./definition.js";
-import { EARLY_RESULTS, followTests, IS_IN_VITEST, isImporting, type Repeat } from "./early-result.js";
+import { EARLY_RESULTS, followTests, IS_IN_VITEST, isEarly, type Repeat } from "./early-result.js";
 import { blank, createProxy, type Form, formOf, needsHandle } from "./form.js";
 import { divertFields } from "./subclass.js";
 
@@ -11,7 +11,11 @@ type Fn = (...args: unknown[]) => unknown;
 /** Finds what a handle stands for in one implementation of its port. */
 type Locate = (implementation: object) => unknown;
 
-const handles = new WeakMap<object, Handle>();
+/** The handle whose proxy this is. One from another copy of the package has other private fields. */
+function handleOf(value: unknown): Handle | undefined {
+  const origin = originOf(value);
+  return origin instanceof Handle ? origin : undefined;
+}
 
 /**
  * What code holds in place of a port, one of its methods or groups of methods, or an instance of its class.
@@ -37,7 +41,6 @@ export class Handle implements Origin, ProxyHandler<object> {
     this.proxy = createProxy(form, this, () =>
       form === "object" && this.#shapeInScope() ? { ...this.proxy } : (this.#peek() ?? `[port ${label}]`),
     );
-    handles.set(this.proxy, this);
     SHARED.origins.set(this.proxy, this);
   }
 
@@ -73,7 +76,7 @@ export class Handle implements Origin, ProxyHandler<object> {
     if (known && known.#realIn === implementation && known.#real === value) return known.proxy;
 
     const isPrototype = key === "prototype" && typeof target === "function" && value !== undefined;
-    if (!isPrototype && (handles.has(value as object) || !needsHandle(key, value))) {
+    if (!isPrototype && (originOf(value) || !needsHandle(key, value))) {
       if (!scoped && typeof key === "string" && isScopeLost()) this.#checkLostRead(key);
       return key === "toJSON" ? (value ?? this.#toJSON(target)) : value;
     }
@@ -91,7 +94,7 @@ export class Handle implements Origin, ProxyHandler<object> {
 
   apply(_shell: object, self: unknown, args: unknown[]): unknown {
     const result = this.#call(this.#forUse(), self, args);
-    return IS_IN_VITEST && isImporting() ? this.#followingTests(result, self, args) : result;
+    return IS_IN_VITEST && isEarly() ? this.#followingTests(result, self, args) : result;
   }
 
   construct(_shell: object, args: unknown[], newTarget: Function): object {
@@ -162,19 +165,19 @@ export class Handle implements Origin, ProxyHandler<object> {
     const args = this.definition.hasInstances ? this.#bare(given, implementation) : given;
     const owner = this.#owner;
     if (!owner || (self !== owner.proxy && self !== undefined))
-      return Reflect.apply(fn, handles.get(self as object)?.current() ?? self, args);
+      return Reflect.apply(fn, handleOf(self)?.current() ?? self, args);
     const target = owner.within(implementation);
     const result = Reflect.apply(fn, target, args);
     return result === target ? owner.proxy : result;
   }
 
-  /** What a call gives at import is kept, and used in tests, so it gets a handle if it can do something. */
+  /** What a call gives before the tests is kept, and used in tests, so it gets a handle if it can do something. */
   #followingTests(result: unknown, self: unknown, args: unknown[]): unknown {
     const { definition } = this;
     if (definition.isBuiltIn) return result;
     const repeat: Repeat = (of) => {
       const again = this.#call(of, self, args);
-      return handles.get(again as object)?.within(of) ?? again;
+      return handleOf(again)?.within(of) ?? again;
     };
     // A builder's method changes it, and gives it back.
     if (result === this.#owner?.proxy) EARLY_RESULTS.get(result as object)?.calls.push(repeat);
@@ -236,7 +239,8 @@ export class Handle implements Origin, ProxyHandler<object> {
   }
 
   #isClassOf(item: unknown): boolean {
-    if (handles.has(item as object) && handles.get(item as object)!.#owner === this) return true;
+    const handle = handleOf(item);
+    if (handle && handle.#owner === this) return true;
     const { existing } = this.definition;
     const classes = [this.current(), existing && this.within(existing)];
     return classes.some((type) => typeof type === "function" && item instanceof type);
@@ -245,14 +249,14 @@ export class Handle implements Origin, ProxyHandler<object> {
   /** A class's own code gets its instances bare, so that it can read their private fields. */
   #bare(args: unknown[], implementation: object): unknown[] {
     return args.map((arg) => {
-      const handle = typeof arg === "object" ? handles.get(arg!) : undefined;
+      const handle = typeof arg === "object" ? handleOf(arg) : undefined;
       return handle?.definition === this.definition ? handle.within(implementation) : arg;
     });
   }
 
   /** A member that is put back, as a spy's restore does, must not lead to itself. */
   #inward(value: unknown): unknown {
-    const handle = handles.get(value as object);
+    const handle = handleOf(value);
     return handle && handle.#owner === this ? handle.current() : value;
   }
 }

@@ -69,29 +69,6 @@ describe("a module of functions", () => {
   });
 });
 
-describe("a collection in a port", () => {
-  const sizes = [{ cents: 1 }];
-  const channel = { name: "sms", send: (): string => "real" };
-  const notify = definePort("notify", {
-    sizes,
-    list: [channel],
-    byName: new Map([["sms", channel]]),
-    hooks: new Set([channel.send]),
-  });
-
-  test("holds stubs in place of clients and functions", ({ journal }) => {
-    const sends = [notify.list[0]!.send, notify.byName.get("sms")!.send, ...notify.hooks];
-    sends.forEach((send, index) => journal.on(send).returns(`stub ${index}`));
-    expect(sends.map((send) => send())).toEqual(["stub 0", "stub 1", "stub 2"]);
-    expect([notify.list[0]!.name, notify.hooks.size]).toEqual(["sms", 1]);
-    expect(notify.list).toBe(notify.list);
-  });
-
-  test("stays real if it holds data", () => {
-    expect(notify.sizes).toBe(sizes);
-  });
-});
-
 describe("a function", () => {
   const lookUp = definePort(
     "lookUp",

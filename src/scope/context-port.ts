@@ -37,9 +37,9 @@ export interface TestPorts {
   isProvided(definition: PortDefinition): boolean;
   /** Whether the test has asked for the port's real implementation. */
   usesReal(definition: PortDefinition): boolean;
-  /** Reports a use of what the call `label` was awaited for at import, and gives the problem. */
+  /** Reports a use of what the call `label` was awaited for before the tests, and gives the problem. */
   reportAwaitedEarly(label: string): Error;
-  /** Notes, in case this test fails, that the call `label` is one from import that is being made again. */
+  /** Notes, in case this test fails, that the call `label` is one from before the tests that is being made again. */
   noteRepeated(label: string): void;
   /** Reports that `label` was used in no scope while this test ran, and gives the problem. */
   reportLost(label: string): Error;

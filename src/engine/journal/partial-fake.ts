@@ -2,6 +2,7 @@
 import { types } from "node:util";
 import { hasBehaviour } from "../../scope/context-port.js";
 import { isObject, isPlainObject } from "../values/objects.js";
+import { holdersIn } from "./held-clients.js";
 import { restoreAfterTests } from "./real-data.js";
 import { Unprovided } from "./unprovided.js";
 
@@ -47,7 +48,8 @@ export function overReal(fake: object, real: unknown, depth = DEEPEST): object {
 
 function completed(part: object, real: object): object {
   // A group finds what it lacks as it is read.
-  if (hasBehaviour(real)) return hasBehaviour(part) ? part : joined([part], new Unprovided());
+  const isGroup = hasBehaviour(real) || (isPlainObject(real) && holdersIn(real).size > 0);
+  if (isGroup) return hasBehaviour(part) ? part : joined([part], new Unprovided());
   if (!isPlainObject(real) || Object.keys(real).every((key) => key in part)) return part;
   restoreAfterTests(real);
   return joined([Object.assign({}, real), part]);

@@ -111,8 +111,8 @@ export class ProvidedPorts implements TestPorts {
   reportAwaitedEarly(label: string): Error {
     return this.host.problems.report(
       "real",
-      `What ${label} gave was awaited at import, so it is real, and its use in this test was refused. ` +
-        "Make that result a port of its own with definePort, or move the call into a function.",
+      `What ${label} gave was awaited at import or in beforeAll, so it is real, and its use in this test was refused. ` +
+        "Make that result a port of its own with definePort, or make the call in the test.",
     );
   }
 
@@ -121,7 +121,7 @@ export class ProvidedPorts implements TestPorts {
     this.#hasRepeated = true;
     this.host.addHint(
       () =>
-        `${label} was called at import, and again for this test when its result was used. ` +
+        `${label} was called at import or in beforeAll, and again for this test when its result was used. ` +
         "If it needs an answer, script it, give the port a fake, or make its result a port of its own with definePort.",
     );
   }

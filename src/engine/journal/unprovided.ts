@@ -1,8 +1,9 @@
 import { types } from "node:util";
 import { hasBehaviour, originOf } from "../../scope/context-port.js";
 import { methodOf } from "../pipeline/port.js";
-import { isPlainObject } from "../values/objects.js";
+import { isPlainObject, isPlainPromise } from "../values/objects.js";
 import { type Key, memberName } from "./forwarding.js";
+import { isContainer, replaceClients } from "./held-clients.js";
 import { restoreAfterTests } from "./real-data.js";
 import type { Recording } from "./recording.js";
 import { MissingMembers } from "./stub.js";
@@ -20,11 +21,6 @@ const CALLED_BY_SYNTAX = new Map<Key, string>(
   (["asyncIterator", "dispose", "asyncDispose"] as const).map((name) => [Symbol[name], `[Symbol.${name}]`]),
 );
 
-type Collection = unknown[] | Map<unknown, unknown> | Set<unknown>;
-
-const isCollection = (value: unknown): value is Collection =>
-  Array.isArray(value) || types.isMap(value) || types.isSet(value);
-
 /** An instance's fields are not on its class, and its getters need those fields. */
 function isKnownToClass(prototype: object | null, key: Key): boolean {
   if (!prototype) return false;
@@ -41,6 +37,8 @@ export class UnprovidedMembers extends MissingMembers {
   /** The real functions and groups that have been read, by path. */
   readonly #real = new Map<string, object>();
   readonly #groups = new Map<string, object>();
+  /** What the test has in place of each real container and promise. */
+  readonly #held = new WeakMap<object, unknown>();
   /** What was provided is a whole client or class, so it lacks nothing that the real one cannot show. */
   isWhole = false;
 
@@ -69,9 +67,9 @@ export class UnprovidedMembers extends MissingMembers {
   #inPlaceOf(value: unknown, path: string, isPrototype = false): unknown {
     // Another port, or what a getter took from the stand-in, follows the test already.
     if (originOf(value) || this.#recording.border.originalOf(value) !== value) return value;
-    if (isCollection(value)) {
-      if (this.#real.get(path) !== value) this.#groups.set(path, this.#withStubs(value, path));
-      return this.#groups.get(path);
+    if (!isPrototype && (isContainer(value) || isPlainPromise(value))) {
+      if (!this.#held.has(value)) this.#held.set(value, this.#withStubs(value, path));
+      return this.#held.get(value);
     }
     if (!hasBehaviour(value) && !(value && (isPrototype || types.isProxy(value)))) {
       restoreAfterTests(value);
@@ -88,17 +86,16 @@ export class UnprovidedMembers extends MissingMembers {
     return this.#groups.get(path);
   }
 
-  /** A collection of clients or handlers is copied, with a stub for each. One of data stays as it is. */
-  #withStubs(real: Collection, path: string): Collection {
-    this.#real.set(path, real);
-    const items = [...real.values()];
-    if (!items.some(hasBehaviour)) {
+  /** A promise or a container gives a stub for each client that it holds, and its data as it is. */
+  #withStubs(real: object, path: string): unknown {
+    if (isContainer(real)) {
       restoreAfterTests(real);
-      return real;
+      return replaceClients(real, path, (client, at) => this.#inPlaceOf(client, at));
     }
-    const stubs = items.map((item, index) => this.#inPlaceOf(item, `${path}[${index}]`));
-    if (real instanceof Map) return new Map([...real.keys()].map((key, index) => [key, stubs[index]]));
-    return real instanceof Set ? new Set(stubs) : stubs;
+    const promise = (real as Promise<unknown>).then((value) => this.#inPlaceOf(value, path));
+    // Reading it must not make a second unhandled rejection of the real one's.
+    promise.catch(() => {});
+    return promise;
   }
 
   /** The real object at `path`, if it can tell what its member `key` is. */
