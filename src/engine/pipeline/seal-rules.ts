@@ -10,7 +10,8 @@ const LOOPBACK =
 const FRAMES = 80;
 
 const TO_FAKES =
-  "Give the code its fake, as http.fetch for a client's `fetch` option, or turn on the bridge with stillport({ bridge: true }).";
+  "Give the code its fake, as http.fetch for a client's `fetch` option, or make its client a port with definePort. " +
+  "The bridge, stillport({ bridge: true }), serves only fetch, node:http and undici's default dispatcher.";
 const TO_REAL =
   "If it is meant to be real, record its client with { real: true }, wrap the work in clock.holdFor(() => …), or set portOptions: { real: true }.";
 
