@@ -1,4 +1,5 @@
 // What in one file could reach the next file in the same worker. When in doubt, it is a leak.
+import { isBuiltin } from "node:module";
 import type { Node } from "@babel/types";
 import {
   calleeOf,
@@ -94,11 +95,23 @@ function patching(source: Source, site: Site, { isEntry, isSetup }: Role): strin
     if (isSetup && isEnv(origin) && !isWithinCall(site, (callee) => HOOK.test(callee))) continue;
     if (isEntry || !isGlobalCache(source, site, origin)) return `changes ${name || "the global object"}`;
   }
+  const passed = passing(site);
+  return passed && !ONLY_LOOKS.test(nameOf(calleeOf(site)) ?? "") ? passed : undefined;
+}
+
+/** What a call may change in its arguments. A helper that patches is given an object and the name of a member. */
+function passing(site: Site): string | undefined {
   const given = "arguments" in site.node ? site.node.arguments : [];
-  const isPassed = given.some((arg) => nameOf(originOf(arg, site)) === "");
-  return isPassed && !ONLY_LOOKS.test(nameOf(calleeOf(site)) ?? "")
-    ? "passes the global object on"
-    : undefined;
+  for (const [index, arg] of given.entries()) {
+    const origin = originOf(arg, site);
+    const name = nameOf(origin);
+    if (name === undefined) continue;
+    if (name === "") return "passes the global object on";
+    const key = textOf(given[index + 1]) ?? "";
+    const isNodes = (origin!.module === name && isBuiltin(name)) || /^process\.std(?:in|out|err)$/.test(name);
+    if (isNodes && /^[a-z]\w*$/i.test(key)) return `passes ${name} on, with the name ${key}`;
+  }
+  return undefined;
 }
 
 /** Whether a name that is put together at run time can only be that of a JSON file. */
