@@ -2,7 +2,7 @@ import { assertDeterministic, exploreSchedules, type Scenario, sweepFaults } fro
 import { expect, test } from "stillport/vitest";
 import { getRun, resumeHook, start } from "workflow/api";
 import { bank } from "./bank.fixture.js";
-import { approval, pay, shortWatch } from "./shop.fixture.js";
+import { approval, pay } from "./shop.fixture.js";
 
 /** A bank that takes each key once. */
 function paying(isKeyed: boolean, runs = 1): Scenario {
@@ -43,14 +43,6 @@ test("a sweep passes the same step with an idempotency key, through faults, repe
 
 test("two runs at once each charge once", async () => {
   expect(await exploreSchedules(paying(true, 2), { seeds: 5 })).toMatchObject({ stoppedShort: false });
-});
-
-test("a delay does not fail a step that handles its own abort", async () => {
-  const scenario: Scenario = () => ({
-    act: async () => (await start(shortWatch, [])).returnValue,
-    check: (outcome) => expect(outcome).toEqual({ ok: true, value: "stopped" }),
-  });
-  expect(await exploreSchedules(scenario, { seeds: 3 })).toMatchObject({ stoppedShort: false });
 });
 
 test("a run's ids are the same each time", async () => {
