@@ -9,9 +9,10 @@ type Container = unknown[] | Map<unknown, unknown> | Set<unknown> | Record<strin
 const isCollection = (value: unknown): value is Exclude<Container, Record<string, unknown>> =>
   Array.isArray(value) || types.isMap(value) || types.isSet(value);
 
-/** Whether it holds things, and does nothing itself. */
-export function isContainer(value: unknown): value is Container {
-  return isCollection(value) || (isPlainObject(value) && !types.isProxy(value) && !hasBehaviour(value));
+/** Whether it holds things, and does nothing itself. A literal in a literal was searched with its `owner`. */
+export function isContainer(value: unknown, owner: Container = []): value is Container {
+  if (isCollection(value)) return true;
+  return isPlainObject(value) && !types.isProxy(value) && !(isCollection(owner) && hasBehaviour(value));
 }
 
 /** A promise counts, since it may give one. */
@@ -26,7 +27,7 @@ export function holdersIn(root: Container): Set<Container> {
   const holders = new Set<Container>();
   for (const container of owners.keys())
     for (const item of itemsOf(container)) {
-      if (!isContainer(item)) {
+      if (!isContainer(item, container)) {
         if (isClient(item)) holders.add(container);
       } else if (!owners.get(item)?.push(container)) owners.set(item, [container]);
     }
@@ -48,8 +49,8 @@ export function replaceClients(
 ): unknown {
   const holders = holdersIn(root);
   const copies = new Map<Container, { readonly copy: Container; readonly path: string }>();
-  const inPlaceOf = (item: unknown, path: string): unknown => {
-    if (!isContainer(item)) return isClient(item) ? replace(item, path) : item;
+  const inPlaceOf = (item: unknown, path: string, owner?: Container): unknown => {
+    if (!isContainer(item, owner)) return isClient(item) ? replace(item, path) : item;
     if (holders.has(item) && !copies.has(item)) copies.set(item, { copy: emptyLike(item), path });
     return copies.get(item)?.copy ?? item;
   };
@@ -58,7 +59,7 @@ export function replaceClients(
     const keys = types.isMap(real) ? [...real.keys()] : Object.keys(real);
     Array.from(itemsOf(real)).forEach((item, index) => {
       const key = keys[index] as string;
-      const value = inPlaceOf(item, isCollection(real) ? `${path}[${index}]` : memberName(path, key));
+      const value = inPlaceOf(item, isCollection(real) ? `${path}[${index}]` : memberName(path, key), real);
       if (types.isMap(copy)) copy.set(key, value);
       else if (types.isSet(copy)) copy.add(value);
       else if (Array.isArray(copy)) copy.push(value);
