@@ -113,8 +113,10 @@ function reachesFunction(root: object): boolean {
       continue;
     }
     if (DATA.test(Object.prototype.toString.call(value))) continue;
+    // First, because listing a stand-in's keys makes a stub for each.
+    if (hasInheritedMethod(value)) return true;
     const keys = Object.keys(value);
-    if (hasInheritedMethod(value) || (keys.length === 0 && answersAnyName(value))) return true;
+    if (keys.length === 0 && answersAnyName(value)) return true;
     for (const key of keys) {
       if (Object.getOwnPropertyDescriptor(value, key)?.get) return true;
       const field: unknown = Reflect.get(value, key);
